@@ -1,0 +1,273 @@
+/* libdicecalc: exact dice probabilities, and three companion problems.
+ *
+ * These rules hold for every function.
+ *
+ * Arguments. Outputs come first and the context last. No pointer may be NULL unless its comment
+ * says so; the functions that free accept NULL. The caller initialises and clears every mpz_t and
+ * mpq_t. Nothing keeps a pointer to an argument unless its comment says so.
+ *
+ * Errors. A function that can fail returns a dice_status, and dice_message() then says why. After
+ * a failure, pointer outputs are NULL and other outputs are unspecified. Besides the errors that
+ * its comment names, any such function may return DICE_OVER_LIMIT, when its cost estimate exceeds
+ * the context's limits, and DICE_CANCELLED.
+ *
+ * Memory. All of it comes from GMP's allocator. If it runs out despite the estimates, GMP decides
+ * what happens: by default it aborts (see mp_set_memory_functions).
+ *
+ * Threads. There is no global state. A context or an iterator belongs to one thread at a time.
+ * A roll never changes, so threads may share it. A thread that ends should call mpfr_free_cache().
+ *
+ * In the costs, n is the number of dice and s their sides. */
+#ifndef DICECALC_H
+#define DICECALC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <gmp.h>
+
+#if defined(__GNUC__)
+#define DICE_API __attribute__((visibility("default")))
+#else
+#define DICE_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum dice_status {
+    DICE_OK = 0,
+    DICE_BAD_INPUT = 2,
+    DICE_OVER_LIMIT = 3,
+    DICE_SYSTEM_ERROR = 4, /* a read or a write failed */
+    DICE_CANCELLED = 5     /* the progress callback asked to stop */
+} dice_status;
+
+/* The library's version, such as "1.0.0". The string is static. */
+DICE_API const char *dice_version(void);
+
+/* Frees a string that the library handed over. */
+DICE_API void dice_free(void *memory);
+
+/* ---- Contexts: settings, and the last error. Each of these takes constant time. ---- */
+
+typedef struct dice_context dice_context;
+
+/* Every method that applies gives the same answer. Others are DICE_BAD_INPUT. */
+typedef enum dice_method {
+    DICE_METHOD_AUTO,       /* the fastest that applies */
+    DICE_METHOD_RECURRENCE, /* plain dice, Josephus */
+    DICE_METHOD_DP,         /* plain dice */
+    DICE_METHOD_ENUMERATE,  /* plain dice */
+    DICE_METHOD_FORMULA,    /* plain dice */
+    DICE_METHOD_LIST,       /* Josephus */
+    DICE_METHOD_SORT,       /* straights */
+    DICE_METHOD_BITMASK     /* straights */
+} dice_method;
+
+/* Decimals are laid out as printf's %.Ng or as its %.Nf. */
+typedef enum dice_scale { DICE_DIGITS, DICE_PLACES } dice_scale;
+
+/* Rounding acts on the exact value. "Down" is towards zero and "up" away from it. */
+typedef enum dice_rounding {
+    DICE_ROUND_HALF_EVEN,
+    DICE_ROUND_HALF_UP,
+    DICE_ROUND_DOWN,
+    DICE_ROUND_UP
+} dice_rounding;
+
+/* Called during long work, on the thread that called the library. `done` rises from 0 to 1 in
+ * each stage of the work. Return false to cancel. */
+typedef bool dice_progress_fn(double done, void *data);
+
+/* A context with the defaults named below. The caller frees it with dice_context_free(). */
+DICE_API dice_context *dice_context_new(void);
+DICE_API void dice_context_free(dice_context *context);
+
+/* Why the last failing call failed. The context owns the string, until its next use. */
+DICE_API const char *dice_message(const dice_context *context);
+
+/* Jobs estimated above these are refused; INFINITY lifts a limit. The defaults are 4 GiB (less
+ * under a lower resource limit), 600 seconds and 20 GB. */
+DICE_API void dice_set_limits(double memory_bytes, double seconds, double output_bytes,
+                              dice_context *context);
+
+/* The most threads that a call may use. The default, 0, is one for each processor. */
+DICE_API void dice_set_threads(unsigned threads, dice_context *context);
+
+/* `callback` may be NULL, the default. The context keeps both pointers. */
+DICE_API void dice_set_progress(dice_progress_fn *callback, void *data, dice_context *context);
+
+/* The default is DICE_METHOD_AUTO. */
+DICE_API void dice_set_method(dice_method method, dice_context *context);
+
+/* The most extra rolls that an exploding die gets. The default is 9. */
+DICE_API void dice_set_depth(uint64_t depth, dice_context *context);
+
+/* The default is 15 digits, half to even. As in printf, 0 digits mean 1. */
+DICE_API void dice_set_precision(dice_scale scale, uint64_t count, dice_rounding rounding,
+                                 dice_context *context);
+
+/* The modulus of DICE_COLUMN_MOD, which needs one of at least 1. There is no default. */
+DICE_API void dice_set_modulus(const mpz_t modulus, dice_context *context);
+
+/* ---- Rolls: a probability is always a count of ways over the roll's total. ---- */
+
+typedef struct dice_roll dice_roll;
+
+/* The sum of `dice` fair dice with faces 1..`sides`, in constant time. The caller frees it with
+ * dice_roll_free(). DICE_BAD_INPUT: no sides, or a sum past 64 bits. */
+DICE_API dice_status dice_roll_plain(dice_roll **roll, uint64_t dice, uint64_t sides,
+                                     dice_context *context);
+
+/* A roll in dice notation, such as "4d6kh3". The caller frees it with dice_roll_free(). A sum of
+ * plain dice costs nothing yet; any other roll is computed here and held in memory.
+ * DICE_BAD_INPUT: the message's further lines show the text with a caret under the fault. */
+DICE_API dice_status dice_roll_parse(dice_roll **roll, const char *notation, dice_context *context);
+DICE_API void dice_roll_free(dice_roll *roll);
+
+/* The roll as it was understood, and remarks on that reading, one a line (often ""). The roll
+ * owns both strings. Constant time. */
+DICE_API const char *dice_roll_text(const dice_roll *roll);
+DICE_API const char *dice_roll_notes(const dice_roll *roll);
+
+/* The number of equally likely throws, or else the least common denominator. One power. */
+DICE_API dice_status dice_roll_total(mpz_t total, const dice_roll *roll, dice_context *context);
+
+/* The ways to roll a sum in low..high; INT64_MIN and INT64_MAX leave an end open. For plain dice
+ * the time is nearly linear in n, with no table; otherwise it is one pass over the rows. */
+DICE_API dice_status dice_roll_ways(mpz_t ways, const dice_roll *roll, int64_t low, int64_t high,
+                                    dice_context *context);
+
+/* The least sum whose cumulative probability reaches `level`. It costs a few dice_roll_ways().
+ * DICE_BAD_INPUT: a level outside 0..1. */
+DICE_API dice_status dice_roll_quantile(int64_t *sum, const dice_roll *roll, const mpq_t level,
+                                        dice_context *context);
+
+typedef enum dice_statistic {
+    DICE_STAT_MIN,
+    DICE_STAT_MAX,
+    DICE_STAT_MEAN,
+    DICE_STAT_VARIANCE,
+    DICE_STAT_MEDIAN,       /* the quantile at 1/2 */
+    DICE_STAT_MODE,         /* the least of the likeliest sums */
+    DICE_STAT_THIRD_MOMENT, /* about the mean; over variance^1.5 it is the skewness */
+    DICE_STAT_FOURTH_MOMENT /* about the mean; over variance^2 it is the kurtosis */
+} dice_statistic;
+
+/* An exact statistic. Constant time for sums of plain dice, otherwise one pass over the rows.
+ * DICE_BAD_INPUT: an unknown statistic. */
+DICE_API dice_status dice_roll_statistic(mpq_t value, const dice_roll *roll, dice_statistic which,
+                                         dice_context *context);
+
+/* ---- Rows: every possible sum, ascending. ---- */
+
+typedef struct dice_rows dice_rows;
+
+/* Whether a row counts the ways to roll its sum, that or less, or that or more. */
+typedef enum dice_view { DICE_EXACTLY, DICE_AT_MOST, DICE_AT_LEAST } dice_view;
+
+/* An iterator, which the caller frees with dice_rows_free() before it frees `roll`. By default
+ * plain dice stream: s + 1 counts are in memory, and a row takes time linear in its length.
+ * DICE_BAD_INPUT: the context's method does not apply to this roll. */
+DICE_API dice_status dice_rows_new(dice_rows **rows, const dice_roll *roll, dice_view view,
+                                   dice_context *context);
+
+/* Gives the next row, or returns false after the last. It cannot fail. */
+DICE_API bool dice_rows_next(int64_t *sum, mpz_t ways, dice_rows *rows);
+DICE_API void dice_rows_free(dice_rows *rows);
+
+/* ---- Text. It never depends on the locale. ---- */
+
+typedef enum dice_column {
+    DICE_COLUMN_DECIMAL,   /* 0.0555555555555556 */
+    DICE_COLUMN_EXACT,     /* 1/18 */
+    DICE_COLUMN_UNREDUCED, /* 2/36 */
+    DICE_COLUMN_COUNT,     /* 2 */
+    DICE_COLUMN_PERCENT,   /* 5.55555555555556 */
+    DICE_COLUMN_ONE_IN,    /* 18 */
+    DICE_COLUMN_MOD,       /* the count modulo dice_set_modulus() */
+    DICE_COLUMN_NORMAL     /* the normal approximation; in tables only */
+} dice_column;
+
+typedef enum dice_format {
+    DICE_FORMAT_TEXT, /* tab-separated, with no header */
+    DICE_FORMAT_CSV,
+    DICE_FORMAT_JSON,
+    DICE_FORMAT_MARKDOWN,
+    DICE_FORMAT_LATEX,
+    DICE_FORMAT_SVG /* a chart; it ignores the columns */
+} dice_format;
+
+/* ways/total as text, which the caller frees with dice_free(). `ways` may be any integer. The
+ * time is nearly linear in the digits. DICE_BAD_INPUT: a total below 1, DICE_COLUMN_NORMAL, or
+ * DICE_COLUMN_MOD without a modulus. */
+DICE_API dice_status dice_value_text(char **text, dice_column column, const mpz_t ways,
+                                     const mpz_t total, dice_context *context);
+
+/* Streams a roll's table to `out`, which stays open. This is the fastest way to print one: the
+ * time is linear in the output. DICE_BAD_INPUT: no columns, or as for dice_rows_new() and
+ * dice_value_text(). DICE_SYSTEM_ERROR: a write failed. */
+DICE_API dice_status dice_write_table(FILE *out, const dice_roll *roll, dice_view view,
+                                      const dice_column *columns, size_t column_count,
+                                      dice_format format, dice_context *context);
+
+/* As dice_write_table(), with one line a row made from `pattern`. Its fields are {sum} {count}
+ * {total} {exact} {decimal} {percent}. DICE_BAD_INPUT: an unknown field. */
+DICE_API dice_status dice_write_template(FILE *out, const dice_roll *roll, dice_view view,
+                                         const char *pattern, dice_context *context);
+
+/* Judges the tables that another program printed, reading `in` to its end and leaving it open.
+ * With `roll` NULL, each table's roll is inferred. The caller frees `report` with dice_free().
+ * The time is linear in the input. DICE_BAD_INPUT: the input is ambiguous. DICE_SYSTEM_ERROR:
+ * a read failed, or a write to the temporary file that holds a large input. */
+DICE_API dice_status dice_verify(bool *matches, char **report, FILE *in, const dice_roll *roll,
+                                 dice_context *context);
+
+/* ---- The companion problems. ---- */
+
+typedef enum dice_ace { DICE_ACE_LOW, DICE_ACE_HIGH, DICE_ACE_BOTH } dice_ace;
+
+/* Sets `top` to the highest rank of the best run that the cards make (14 for a high ace), or to
+ * 0 if they are no straight. Ranks are 1..13, and 0 is a joker. Linear time.
+ * DICE_BAD_INPUT: no cards, or another rank. */
+DICE_API dice_status dice_straight(unsigned *top, const unsigned *ranks, size_t count, dice_ace ace,
+                                   dice_context *context);
+
+/* Counts the straights among all hands of `hand` cards, dealt from `decks` decks of 52 plus
+ * `jokers` jokers in all. It costs one binomial coefficient. DICE_BAD_INPUT: no decks, an empty
+ * hand, or a hand larger than the pack. */
+DICE_API dice_status dice_straight_odds(mpz_t straights, mpz_t hands, uint64_t hand,
+                                        uint64_t jokers, uint64_t decks, dice_ace ace,
+                                        dice_context *context);
+
+/* The survivor when people 0..people-1 stand in a circle, counting starts at 0, and every
+ * step-th is removed. O(min(people, step log people)) operations. DICE_BAD_INPUT: a number
+ * below 1. */
+DICE_API dice_status dice_josephus(mpz_t survivor, const mpz_t people, const mpz_t step,
+                                   dice_context *context);
+
+/* Receives one person, valid during the call. Return false to cancel. */
+typedef bool dice_person_fn(const mpz_t person, void *data);
+
+/* Visits the `last` people to leave, in order, the survivor last, when counting starts at person
+ * `start`. It costs `last` times dice_josephus() or O(people log people), whichever is less.
+ * DICE_BAD_INPUT: as above, `start` outside the circle, or `last` outside 1..people. */
+DICE_API dice_status dice_josephus_order(dice_person_fn *visit, void *data, const mpz_t people,
+                                         const mpz_t step, const mpz_t start, const mpz_t last,
+                                         dice_context *context);
+
+/* a + b from XOR, AND, OR and shifts alone, in O(b log b) time for b bits. Unless `bits` is 0,
+ * the sum wraps as two's complement of that width does. `wrapped`, which may be NULL, tells
+ * whether that changed it. `sum` may be `a` or `b`. */
+DICE_API dice_status dice_add(mpz_t sum, bool *wrapped, const mpz_t a, const mpz_t b, uint64_t bits,
+                              dice_context *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,49 @@
+/* Inside the library a function that can fail returns false, and leaves the status and the
+ * message in the context. The public functions turn that into a dice_status. */
+#ifndef DICE_BASE_CONTEXT_H
+#define DICE_BASE_CONTEXT_H
+
+#include "base/text.h"
+
+struct cost {
+    double seconds; /* on one core */
+    double memory;  /* bytes */
+    double output;  /* bytes */
+};
+
+struct precision {
+    dice_scale scale;
+    uint64_t count;
+    dice_rounding rounding;
+};
+
+struct dice_context {
+    dice_status status;
+    char *message;
+    struct cost limits;
+    unsigned threads;
+    dice_progress_fn *progress;
+    void *progress_data;
+    dice_method method;
+    uint64_t depth;
+    struct precision precision;
+    mpz_t modulus;
+};
+
+PRINTF_LIKE(3, 4)
+void dice_set_error(dice_context *context, dice_status status, const char *format, ...);
+
+/* Records an error and is false. A macro, so that static analysis sees the value. */
+#define FAIL(...) (dice_set_error(__VA_ARGS__), false)
+
+/* Records errno's reason after `action`, such as "cannot write". Always false. */
+bool dice_fail_errno(dice_context *context, const char *action);
+
+static inline dice_status status_of(bool ok, const dice_context *context) {
+    return ok ? DICE_OK : context->status;
+}
+
+/* Reports progress. False, with the error set, if the caller cancels. */
+bool dice_advance(dice_context *context, double done);
+
+#endif

@@ -1,0 +1,44 @@
+/* Estimates, and the refusal of jobs above the limits. They decide whether and how a job runs,
+ * never its result. `make bench` shows the estimates beside the measured times. */
+#ifndef DICE_BASE_COST_H
+#define DICE_BASE_COST_H
+
+#include <math.h>
+
+#include "base/context.h"
+
+#define DIGITS_PER_BIT 0.30102999566398120
+
+/* Seconds for one pass over a number, such as an addition. */
+static inline double pass_seconds(double bits) {
+    return 8e-9 + bits * 6e-12;
+}
+
+/* Bytes that an mpz_t of this size holds, with the allocator's overhead. */
+static inline double integer_bytes(double bits) {
+    return 48 + bits / 8;
+}
+
+static inline struct cost cost_sum(struct cost a, struct cost b) {
+    return (struct cost){a.seconds + b.seconds, a.memory + b.memory, a.output + b.output};
+}
+
+double dice_product_seconds(double bits, double other_bits);
+
+/* Seconds to write a number in decimal, or to read one. */
+double dice_print_seconds(double bits);
+
+/* The cost of a power or a binomial coefficient with this many bits. Its memory is infinite if
+ * GMP cannot hold such a number. */
+struct cost dice_number_cost(double bits);
+
+/* log2 of C(n, k). */
+double dice_binomial_bits(double n, double k);
+
+bool dice_within_limits(struct cost cost, const dice_context *context);
+
+/* Fails unless the cost is within the limits. `job` completes "... needs about 5 GB"; `advice`
+ * names a cheaper way to ask, or is NULL. */
+bool dice_afford(struct cost cost, const char *job, const char *advice, dice_context *context);
+
+#endif

@@ -1,0 +1,87 @@
+/* 64-bit integers and GMP, whose own conversions take a long: 32 bits on some platforms. */
+#ifndef DICE_BASE_INTEGER_H
+#define DICE_BASE_INTEGER_H
+
+#include <limits.h>
+
+#include "dicecalc.h"
+
+static inline uint64_t magnitude(int64_t value) {
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+/* high - low, which can exceed INT64_MAX. */
+static inline uint64_t distance(int64_t low, int64_t high) {
+    return (uint64_t)high - (uint64_t)low;
+}
+
+/* low + offset, for a result known to fit. */
+static inline int64_t offset_by(int64_t low, uint64_t offset) {
+    return (int64_t)((uint64_t)low + offset);
+}
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t max_size(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static inline uint64_t gcd_u64(uint64_t a, uint64_t b) {
+    while (b != 0) {
+        const uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+static inline void set_u64(mpz_t z, uint64_t value) {
+    if (value <= ULONG_MAX)
+        mpz_set_ui(z, (unsigned long)value);
+    else
+        mpz_import(z, 1, 1, sizeof value, 0, 0, &value);
+}
+
+static inline void set_i64(mpz_t z, int64_t value) {
+    set_u64(z, magnitude(value));
+    if (value < 0)
+        mpz_neg(z, z);
+}
+
+/* The low 64 bits of |z|. */
+static inline uint64_t get_u64(const mpz_t z) {
+    uint64_t value = 0;
+    for (mp_size_t i = 0; i * GMP_NUMB_BITS < 64; i++)
+        value |= (uint64_t)mpz_getlimbn(z, i) << (i * GMP_NUMB_BITS);
+    return value;
+}
+
+static inline bool fits_i64(const mpz_t z) {
+    const size_t bits = mpz_sizeinbase(z, 2);
+    return bits < 64 || (bits == 64 && mpz_sgn(z) < 0 && mpz_scan1(z, 0) == 63);
+}
+
+/* z, or the end of the range that it lies beyond. */
+static inline int64_t get_i64(const mpz_t z) {
+    if (!fits_i64(z))
+        return mpz_sgn(z) < 0 ? INT64_MIN : INT64_MAX;
+    return (int64_t)(mpz_sgn(z) < 0 ? 0 - get_u64(z) : get_u64(z));
+}
+
+static inline double bits_of(const mpz_t z) {
+    return (double)mpz_sizeinbase(z, 2);
+}
+
+/* Arrays of integers, all zero at first. */
+mpz_t *dice_integers_new(size_t count);
+void dice_integers_free(mpz_t *integers, size_t count);
+
+/* z *= factor. */
+void dice_multiply_u64(mpz_t z, uint64_t factor);
+
+/* C(n, k). */
+void dice_binomial(mpz_t result, uint64_t n, unsigned long k);
+
+#endif

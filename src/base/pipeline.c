@@ -1,0 +1,109 @@
+#include "base/pipeline.h"
+
+#include <mpfr.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum {
+    MAX_THREADS = 64,
+    STACK_BYTES = 2 << 20,
+    /* A turn usually comes sooner than a sleeping thread can be woken. */
+    YIELDS_BEFORE_SLEEP = 2000,
+};
+
+/* Starting a thread has to be worth at least this much work. */
+#define SECONDS_PER_THREAD 1e-3
+
+struct run {
+    const struct pipeline *stages;
+    void *job;
+    dice_context *context;
+    atomic_size_t next_ticket, fill_turn, drain_turn;
+    atomic_bool failed;
+    pthread_mutex_t lock;
+    pthread_cond_t turn_changed;
+};
+
+static void await_turn(struct run *run, const atomic_size_t *turn, size_t ticket) {
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
+        if (*turn == ticket)
+            return;
+        sched_yield();
+    }
+    pthread_mutex_lock(&run->lock);
+    while (*turn != ticket)
+        pthread_cond_wait(&run->turn_changed, &run->lock);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void pass_turn(struct run *run, atomic_size_t *turn) {
+    pthread_mutex_lock(&run->lock);
+    ++*turn;
+    pthread_cond_broadcast(&run->turn_changed);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void work(struct run *run, bool reports_progress) {
+    const struct pipeline *stages = run->stages;
+    void *batch = stages->new_batch(run->job);
+    for (bool filled = true; filled;) {
+        const size_t ticket = run->next_ticket++;
+        await_turn(run, &run->fill_turn, ticket);
+        filled = !run->failed && stages->fill(batch, run->job);
+        pass_turn(run, &run->fill_turn);
+
+        if (filled)
+            stages->process(batch, run->job);
+
+        await_turn(run, &run->drain_turn, ticket);
+        double done = 0;
+        if (filled && !run->failed)
+            run->failed = !stages->drain(&done, batch, run->job) ||
+                          (reports_progress && !dice_advance(run->context, done));
+        pass_turn(run, &run->drain_turn);
+    }
+    stages->free_batch(batch, run->job);
+}
+
+static void *help(void *run) {
+    work(run, false);
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+    return NULL;
+}
+
+static size_t thread_count(double seconds, double batch_bytes, const dice_context *context) {
+    if (!context || seconds < 2 * SECONDS_PER_THREAD || !mpfr_buildopt_tls_p())
+        return 1;
+    double count = context->threads ? context->threads : (double)sysconf(_SC_NPROCESSORS_ONLN);
+    count = fmin(count, seconds / SECONDS_PER_THREAD);
+    count = fmin(count, context->limits.memory / 2 / (batch_bytes + STACK_BYTES));
+    return (size_t)fmax(1, fmin(count, MAX_THREADS));
+}
+
+bool dice_pipeline_run(const struct pipeline *stages, void *job, double seconds, double batch_bytes,
+                       dice_context *context) {
+    struct run run = {.stages = stages,
+                      .job = job,
+                      .context = context,
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .turn_changed = PTHREAD_COND_INITIALIZER};
+    const size_t wanted = thread_count(seconds, batch_bytes, context) - 1;
+    pthread_t helpers[MAX_THREADS];
+    size_t started = 0;
+    pthread_attr_t attributes;
+    if (wanted > 0 && pthread_attr_init(&attributes) == 0) {
+        pthread_attr_setstacksize(&attributes, STACK_BYTES);
+        /* If a thread will not start, the others do its share. */
+        while (started < wanted && pthread_create(&helpers[started], &attributes, help, &run) == 0)
+            started++;
+        pthread_attr_destroy(&attributes);
+    }
+    work(&run, context != NULL);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    pthread_cond_destroy(&run.turn_changed);
+    pthread_mutex_destroy(&run.lock);
+    return !run.failed && (!context || dice_advance(context, 1));
+}

@@ -1,0 +1,43 @@
+/* What the commands have in common. main() parses the options, applies those in
+ * `general_options` to the context, opens the output, and prints any error. */
+#ifndef DICE_CLI_COMMAND_H
+#define DICE_CLI_COMMAND_H
+
+#include "cli/options.h"
+
+struct session {
+    const struct arguments *arguments;
+    dice_context *context;
+    FILE *out;      /* standard output, or the file behind -o; main() checks it for errors */
+    bool terminal;  /* whether `out` is one */
+    bool answer_no; /* set for exit status 1 */
+};
+
+struct command {
+    const char *name;
+    const char *introduction; /* the start of --help: a summary, examples, then usage */
+    const struct option_group *const *groups; /* ends with NULL */
+    bool takes_program;
+    bool (*run)(struct session *session); /* false with the error in the context */
+};
+
+extern const struct command roll_command, verify_command, straight_command, josephus_command,
+    add_command, table_command;
+
+/* --output --threads --time --quiet --max-memory --no-limit --help --version */
+extern const struct option_group general_options;
+
+/* A line on standard error, unless --quiet. */
+PRINTF_LIKE(2, 3) void note(const struct session *session, const char *format, ...);
+
+/* Reads a ROLL argument that names one roll, honouring --sides and --depth, and shows its notes. */
+bool read_roll(dice_roll **roll, const char *word, const struct session *session);
+
+/* If `word` has the form A..B, sets `is_range` and reads the numbers of dice from A to B. */
+bool read_dice_range(bool *is_range, uint64_t *first, uint64_t *last, const char *word,
+                     dice_context *context);
+
+/* The process group to kill if a signal ends this process, or 0 for none. */
+void kill_on_signal(long process_group);
+
+#endif

@@ -1,0 +1,58 @@
+/* A roll is a sum of fair dice, described in a few numbers and streamed on demand, or else a
+ * distribution held in memory. */
+#ifndef DICE_DIST_ROLL_H
+#define DICE_DIST_ROLL_H
+
+#include "base/cost.h"
+
+/* Outcomes in ascending order, each with a positive weight. The weights add up to `total`. */
+struct dist {
+    size_t length;
+    int64_t *outcomes;
+    mpz_t *weights;
+    mpz_t total;
+};
+
+struct dice_group {
+    uint64_t dice;  /* at least 1 */
+    uint64_t sides; /* at least 2, with consecutive faces */
+};
+
+/* Groups of fair dice, no two with the same sides, shifted to start at the roll's minimum.
+ * With no groups it is a constant. */
+struct fair_sum {
+    struct dice_group *groups;
+    size_t count;
+};
+
+/* The roll owns everything it points to. */
+struct dice_roll {
+    char *text;  /* as it was understood, without the label */
+    char *label; /* or NULL */
+    char *notes; /* lines, each ended by a newline; or NULL */
+    int64_t min, max;
+    struct dist *held; /* NULL for a fair sum */
+    struct fair_sum fair;
+};
+
+/* Rolls with no text yet. Both take over the memory they are given, which came from dice_alloc().
+ * The caller has checked that the fair sum's maximum fits in 64 bits. */
+dice_roll *dice_roll_of_fair_sum(struct fair_sum fair, int64_t min);
+dice_roll *dice_roll_of_dist(struct dist *held);
+
+/* Frees a dist and its arrays, all from dice_alloc() and its kin. Accepts NULL. */
+void dice_dist_free(struct dist *dist);
+
+/* The label, if there is one, and otherwise the text. */
+const char *dice_roll_name(const dice_roll *roll);
+
+/* The number of possible sums, and log2 of the total. */
+double dice_roll_rows(const dice_roll *roll);
+double dice_roll_bits(const dice_roll *roll);
+
+/* At most one group of dice: the rolls that every method and fast path applies to. */
+static inline bool roll_is_plain(const dice_roll *roll) {
+    return !roll->held && roll->fair.count <= 1;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* Proven bounds on a number that is not negative. If the bounds are equal, they are the number;
+ * otherwise it lies strictly between them. Directed rounding keeps that so. */
+#ifndef DICE_NUMBER_INTERVAL_H
+#define DICE_NUMBER_INTERVAL_H
+
+#include "dicecalc.h"
+
+#include <mpfr.h>
+
+struct interval {
+    mpfr_t low, high;
+};
+
+/* The interval starts as exactly 0. */
+void dice_interval_init(struct interval *x, mpfr_prec_t bits);
+void dice_interval_clear(struct interval *x);
+
+void dice_interval_set_ui(struct interval *x, unsigned long value);
+void dice_interval_set_z(struct interval *x, const mpz_t value);
+void dice_interval_set_power_of_ten(struct interval *x, long exponent);
+
+/* The result may be `a`, but not `b`. */
+void dice_interval_add(struct interval *x, const struct interval *a, const struct interval *b);
+void dice_interval_multiply(struct interval *x, const struct interval *a, const struct interval *b);
+void dice_interval_divide(struct interval *x, const struct interval *a, const struct interval *b);
+
+/* Whether a number of this size, and its reciprocal, fit MPFR's default exponent range. */
+static inline bool interval_can_hold(double bits) {
+    return bits < 1e9;
+}
+
+#endif
