@@ -1,0 +1,14 @@
+/* One count or one tail of plain dice, by inclusion and exclusion. */
+#ifndef DICE_DIST_FORMULA_H
+#define DICE_DIST_FORMULA_H
+
+#include "dist/engine.h"
+
+/* The ways to roll `offset` above the least sum, or at most that if `cumulative`. The offset is
+ * within the group's span. With a NULL context it runs on this thread and cannot fail. */
+bool dice_formula_count(mpz_t ways, struct dice_group group, uint64_t offset, bool cumulative,
+                        dice_context *context);
+
+struct cost dice_formula_cost(struct dice_group group, uint64_t offset);
+
+#endif
