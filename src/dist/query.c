@@ -1,7 +1,8 @@
 /* The chance of a range of sums, and quantiles. Plain dice need no table for either. */
-#include "dist/formula.h"
+#include "dist/query.h"
 
 #include "base/integer.h"
+#include "dist/formula.h"
 #include "dist/rows.h"
 
 enum { ROWS_PER_REPORT = 1024, GUIDED_GUESSES = 12 };
@@ -57,6 +58,25 @@ static bool ways_by_formula(mpz_t ways, struct dice_group group, uint64_t low, u
     return ok;
 }
 
+static struct cost range_cost(struct dice_group group, uint64_t first, uint64_t last) {
+    const struct cost cost = dice_formula_cost(group, last);
+    if (first == last)
+        return cost;
+    return cost_sum(cost_sum(cost, dice_formula_cost(group, first)),
+                    dice_number_cost(group_bits(group)));
+}
+
+double dice_ways_seconds(const dice_roll *roll, int64_t low, int64_t high) {
+    if (roll->held || low > high || low > roll->max || high < roll->min)
+        return 0;
+    if (roll->fair.count != 1)
+        return dice_mixed_cost(roll).seconds;
+    const struct dice_group group = roll->fair.groups[0];
+    const uint64_t first = low > roll->min ? distance(roll->min, low) : 0;
+    const uint64_t last = min_u64(distance(roll->min, high), group_span(group));
+    return fmin(range_cost(group, first, last).seconds, dice_recurrence_cost(group).seconds);
+}
+
 dice_status dice_roll_ways(mpz_t ways, const dice_roll *roll, int64_t low, int64_t high,
                            dice_context *context) {
     low = low < roll->min ? roll->min : low;
@@ -69,11 +89,7 @@ dice_status dice_roll_ways(mpz_t ways, const dice_roll *roll, int64_t low, int64
         const struct dice_group group = roll->fair.groups[0];
         const uint64_t first = distance(roll->min, low);
         const uint64_t last = distance(roll->min, high);
-        struct cost cost = dice_formula_cost(group, last);
-        if (first < last) {
-            cost = cost_sum(cost, dice_formula_cost(group, first));
-            cost = cost_sum(cost, dice_number_cost(group_bits(group)));
-        }
+        const struct cost cost = range_cost(group, first, last);
         if (formula_is_best(roll, cost, context))
             return status_of(dice_afford(cost, "this question", cheaper, context) &&
                                  ways_by_formula(ways, group, first, last, context),

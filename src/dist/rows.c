@@ -23,16 +23,18 @@ struct dice_rows {
     struct radix radix_running, radix_count;
 };
 
-void dice_row_init(struct row *row, mpfr_prec_t bits) {
-    *row = (struct row){.form = ROW_BINARY};
+void dice_row_init(struct row *row, const struct row_plan *plan) {
+    *row = (struct row){.form = plan ? plan->form : ROW_BINARY};
     mpz_init(row->count);
-    dice_interval_init(&row->chance, bits);
+    if (plan && plan->form == ROW_BOUNDED)
+        dice_interval_init(&row->chance, plan->bits);
 }
 
 void dice_row_clear(struct row *row) {
     mpz_clear(row->count);
     dice_radix_free(&row->radix);
-    dice_interval_clear(&row->chance);
+    if (row->form == ROW_BOUNDED)
+        dice_interval_clear(&row->chance);
 }
 
 static struct cost method_cost(struct dice_group group, dice_method method) {
@@ -197,7 +199,6 @@ static void take_radix(struct radix *ways, bool possible, dice_rows *rows) {
 void dice_rows_take(struct row *row, int64_t sum, dice_rows *rows) {
     int64_t next = 0;
     const bool possible = dice_rows_peek(&next, rows) && next == sum;
-    row->form = rows->plan.form;
     if (row->form == ROW_BINARY)
         take_binary(row->count, possible, rows);
     else if (row->form == ROW_RADIX)
@@ -218,17 +219,21 @@ bool dice_rows_next(int64_t *sum, mpz_t ways, dice_rows *rows) {
     return true;
 }
 
-void dice_rows_recount(mpz_t count, const struct row_plan *plan, int64_t sum) {
-    const dice_roll *roll = plan->roll;
-    /* "At least" is "at most" counted from the other end. */
-    const bool downwards = plan->view == DICE_AT_LEAST;
-    const bool before = downwards ? sum > roll->max : sum < roll->min;
-    const bool after = downwards ? sum < roll->min : sum > roll->max;
-    if (before || (after && plan->view == DICE_EXACTLY)) {
-        mpz_set_ui(count, 0);
+/* The ways to roll at most `sum`. */
+static void recount_to(mpz_t count, const dice_roll *roll, int64_t sum) {
+    mpz_set_ui(count, 0);
+    if (sum >= roll->min)
+        dice_formula_count(count, roll->fair.groups[0],
+                           distance(roll->min, sum < roll->max ? sum : roll->max), true, NULL);
+}
+
+void dice_rows_recount(mpz_t count, const dice_roll *roll, int64_t low, int64_t high) {
+    recount_to(count, roll, high);
+    if (low <= roll->min)
         return;
-    }
-    const uint64_t offset = downwards ? distance(sum, roll->max) : distance(roll->min, sum);
-    dice_formula_count(count, roll->fair.groups[0], min_u64(offset, distance(roll->min, roll->max)),
-                       plan->view != DICE_EXACTLY, NULL);
+    mpz_t below;
+    mpz_init(below);
+    recount_to(below, roll, low - 1);
+    mpz_sub(count, count, below);
+    mpz_clear(below);
 }

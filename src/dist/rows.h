@@ -18,9 +18,6 @@ struct row {
     struct interval chance;
 };
 
-void dice_row_init(struct row *row, mpfr_prec_t bits);
-void dice_row_clear(struct row *row);
-
 struct row_plan {
     const dice_roll *roll;
     dice_view view;
@@ -29,6 +26,10 @@ struct row_plan {
     mpfr_prec_t bits; /* of the bounds */
     struct cost cost;
 };
+
+/* A row in the plan's form; with a NULL plan, a binary one. */
+void dice_row_init(struct row *row, const struct row_plan *plan);
+void dice_row_clear(struct row *row);
 
 /* Plans the rows in the wanted form, or in ROW_BINARY where that does not apply or pay.
  * Fails if the context's method does not apply to the roll. */
@@ -47,7 +48,8 @@ bool dice_rows_peek(int64_t *sum, const dice_rows *rows);
 /* The row for `sum`: the next possible sum, or an impossible one since the last that was taken. */
 void dice_rows_take(struct row *row, int64_t sum, dice_rows *rows);
 
-/* The exact count behind any row of a plan with bounded rows. Safe on any thread. */
-void dice_rows_recount(mpz_t count, const struct row_plan *plan, int64_t sum);
+/* The exact ways to roll low..high, for when a bounded row cannot settle a digit. Safe on any
+ * thread. */
+void dice_rows_recount(mpz_t count, const dice_roll *roll, int64_t low, int64_t high);
 
 #endif

@@ -13,11 +13,12 @@ static uint64_t radical_of(uint64_t base) {
     return base;
 }
 
-void dice_fraction_init(struct fraction_writer *writer, const mpz_t total, uint64_t base) {
+void dice_fraction_init(struct fraction_writer *writer, const mpz_t total, uint64_t base,
+                        size_t writers) {
     *writer = (struct fraction_writer){.total = total};
     mpz_inits(writer->numerator, writer->denominator, writer->factor, NULL);
     writer->cache_slots =
-        min_u64(FRACTION_CACHE_SLOTS, CACHE_BYTES / mpz_sizeinbase(total, 10)) | 1;
+        min_u64(FRACTION_CACHE_SLOTS, CACHE_BYTES / writers / (mpz_sizeinbase(total, 10) + 64)) | 1;
     writer->cache = dice_alloc(writer->cache_slots, sizeof *writer->cache);
     if (base < 2 || base > LONG_MAX)
         return;

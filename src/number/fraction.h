@@ -27,8 +27,10 @@ struct fraction_writer {
     size_t cache_slots;
 };
 
-/* Keeps a pointer to `total`. `base` has the same primes as the total, or is 0 if unknown. */
-void dice_fraction_init(struct fraction_writer *writer, const mpz_t total, uint64_t base);
+/* Keeps a pointer to `total`. `base` has the same primes as the total, or is 0 if unknown.
+ * `writers` is how many share the memory set aside for caches. */
+void dice_fraction_init(struct fraction_writer *writer, const mpz_t total, uint64_t base,
+                        size_t writers);
 void dice_fraction_clear(struct fraction_writer *writer);
 
 /* Append count/total in lowest terms; a whole number has no denominator. */

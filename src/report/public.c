@@ -1,0 +1,37 @@
+/* The public functions that write text. */
+#include "report/report.h"
+#include "report/values.h"
+
+dice_status dice_value_text(char **text, dice_column column, const mpz_t ways, const mpz_t total,
+                            dice_context *context) {
+    *text = NULL;
+    if (mpz_sgn(total) <= 0)
+        return status_of(FAIL(context, DICE_BAD_INPUT, "a total must be at least 1"), context);
+    if (!dice_check_columns(&(struct layout){.columns = &column, .column_count = 1}, false,
+                            context))
+        return context->status;
+    struct text value = {0};
+    dice_chance_put(&value, column, ways, total, context);
+    *text = dice_text_release(&value);
+    return DICE_OK;
+}
+
+dice_status dice_write_table(FILE *out, const dice_roll *roll, dice_view view,
+                             const dice_column *columns, size_t column_count, dice_format format,
+                             dice_context *context) {
+    static const dice_column chart_column = DICE_COLUMN_DECIMAL;
+    const bool chart = format == DICE_FORMAT_SVG;
+    const struct layout layout = {.format = format,
+                                  .view = view,
+                                  .columns = chart ? &chart_column : columns,
+                                  .column_count = chart ? 1 : column_count};
+    return status_of(dice_report_rows(out, (struct roll_list){&roll, 1}, &layout, context),
+                     context);
+}
+
+dice_status dice_write_template(FILE *out, const dice_roll *roll, dice_view view,
+                                const char *pattern, dice_context *context) {
+    const struct layout layout = {.view = view, .pattern = pattern};
+    return status_of(dice_report_rows(out, (struct roll_list){&roll, 1}, &layout, context),
+                     context);
+}

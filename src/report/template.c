@@ -1,0 +1,77 @@
+#include "report/template.h"
+
+#include "base/memory.h"
+
+static bool is_named(const char *name, size_t length, const char *word) {
+    return strlen(word) == length && memcmp(name, word, length) == 0;
+}
+
+static bool identify(struct piece *piece, const char *name, size_t length) {
+    piece->column = DICE_COLUMN_COUNT;
+    piece->field = is_named(name, length, "sum")     ? FIELD_SUM
+                   : is_named(name, length, "total") ? FIELD_TOTAL
+                   : is_named(name, length, "roll")  ? FIELD_ROLL
+                                                     : FIELD_NONE;
+    for (dice_column column = DICE_COLUMN_DECIMAL; column <= DICE_COLUMN_NORMAL; column++) {
+        if (is_named(name, length, dice_column_name(column))) {
+            piece->field = FIELD_VALUE;
+            piece->column = column;
+        }
+    }
+    return piece->field != FIELD_NONE;
+}
+
+static void add_piece(struct template *template, struct piece piece) {
+    template->pieces = dice_reserve(template->pieces, template->piece_count + 1, sizeof piece);
+    template->pieces[template->piece_count++] = piece;
+    if (piece.field != FIELD_VALUE && piece.field != FIELD_TOTAL)
+        return;
+    template->columns =
+        dice_reserve(template->columns, template->column_count + 1, sizeof piece.column);
+    template->columns[template->column_count++] = piece.column;
+}
+
+bool dice_template_parse(struct template *template, const char *pattern, dice_context *context) {
+    *template = (struct template){0};
+    while (*pattern) {
+        struct piece piece = {.text = pattern, .length = strcspn(pattern, "{}")};
+        pattern += piece.length;
+        if (*pattern && (pattern[1] == *pattern || *pattern == '}')) {
+            piece.length++;
+            pattern += pattern[1] == *pattern ? 2 : 1;
+        } else if (*pattern) {
+            const size_t length = strcspn(++pattern, "{}");
+            if (pattern[length] != '}' || !identify(&piece, pattern, length))
+                return FAIL(context, DICE_BAD_INPUT,
+                            "'{%.*s' in the template is not a field; use {sum} {count} {total} "
+                            "{exact} {decimal} {percent}, or {{ for a brace",
+                            length < 40 ? (int)length + 1 : 40, pattern);
+            pattern += length + 1;
+        }
+        add_piece(template, piece);
+    }
+    return true;
+}
+
+void dice_template_clear(struct template *template) {
+    dice_free(template->pieces);
+    dice_free(template->columns);
+}
+
+void dice_template_put(struct text *out, const struct template *template,
+                       struct value_writer *writer, const struct row *row, struct event event,
+                       const struct text *sum) {
+    for (size_t i = 0; i < template->piece_count; i++) {
+        const struct piece *piece = &template->pieces[i];
+        text_append(out, piece->text, piece->length);
+        if (piece->field == FIELD_SUM)
+            text_append(out, sum->data, sum->length);
+        else if (piece->field == FIELD_TOTAL)
+            dice_fraction_put_total(out, &writer->fraction);
+        else if (piece->field == FIELD_ROLL)
+            text_put(out, dice_roll_name(writer->source->roll));
+        else if (piece->field == FIELD_VALUE)
+            dice_value_put(out, writer, piece->column, row, event);
+    }
+    text_char(out, '\n');
+}
