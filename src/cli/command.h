@@ -24,6 +24,9 @@ struct command {
 extern const struct command roll_command, verify_command, straight_command, josephus_command,
     add_command, table_command;
 
+/* The roll command, the named ones, then NULL. */
+extern const struct command *const commands[];
+
 /* --output --threads --time --quiet --max-memory --no-limit --help --version */
 extern const struct option_group general_options;
 

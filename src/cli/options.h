@@ -29,7 +29,15 @@ struct arguments {
     char **program; /* for a command that runs one: the words after "--", then NULL; else NULL */
 };
 
-/* `groups` ends with NULL. */
+/* The letter of its one-dash form, or '\0'. */
+char short_name(const struct option *option);
+
+bool looks_like_option(const char *word);
+
+/* The option that "--name", "--name=value" or "-n" means, or NULL. `groups` ends with NULL. */
+const struct option *find_option(const char *word, const struct option_group *const *groups);
+
+/* The caller frees the arguments even after a failure. */
 bool parse_arguments(struct arguments *arguments, char **argv,
                      const struct option_group *const *groups, bool takes_program,
                      dice_context *context);
@@ -54,5 +62,13 @@ bool option_size(double *bytes, const struct arguments *arguments, const char *n
 /* Fails if both were given. */
 bool options_exclude(const struct arguments *arguments, const char *one, const char *other,
                      dice_context *context);
+
+/* The same for each of `others`, which ends with NULL. */
+bool option_rules_out(const struct arguments *arguments, const char *one, const char *const *others,
+                      dice_context *context);
+
+/* A whole number from `least` up, which errors call `name`. */
+bool read_count(uint64_t *value, const char *text, const char *name, uint64_t least,
+                dice_context *context);
 
 #endif

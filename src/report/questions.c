@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "dist/query.h"
+#include "report/escape.h"
 #include "report/sections.h"
 
 struct event_answer {
@@ -18,8 +19,9 @@ static bool fill_event(const struct section *section, const void *data) {
     struct sheet *sheet = section->sheet;
     for (size_t i = 0; i < section->count; i++)
         dice_add_value_columns(&sheet->table, dice_section_group(section, i), 0, report->context);
-    if (layout->format == DICE_FORMAT_JSON)
-        dice_text_printf(&sheet->table.json_opening, "\"event\":\"%s\",", answer->name.data);
+    text_put(&sheet->table.json_opening, "\"event\":");
+    dice_escape(&sheet->table.json_opening, answer->name.data, DICE_FORMAT_JSON);
+    text_char(&sheet->table.json_opening, ',');
     for (size_t i = section->first; i < section->first + section->count; i++) {
         struct value_writer writer;
         dice_values_init(&writer, &report->sources[i], SIZE_MAX);
@@ -36,17 +38,6 @@ static bool fill_event(const struct section *section, const void *data) {
     return true;
 }
 
-static void name_event(struct text *name, struct event event) {
-    if (event.has_low)
-        dice_text_int(name, event.low);
-    if (!event.has_low || !event.has_high || event.low != event.high) {
-        text_put(name, "..");
-        if (event.has_high)
-            dice_text_int(name, event.high);
-    }
-    dice_text_string(name);
-}
-
 static bool afford_event(const struct report *report, int64_t low, int64_t high) {
     struct cost cost = {0, 0, 0};
     for (size_t i = 0; i < report->list.count; i++) {
@@ -59,12 +50,12 @@ static bool afford_event(const struct report *report, int64_t low, int64_t high)
     return dice_afford(cost, "this question", "--stats needs no counts", report->context);
 }
 
-bool dice_report_event(FILE *file, struct roll_list list, struct event event,
+bool dice_report_event(FILE *file, struct roll_list list, struct event event, const char *name,
                        const struct layout *layout, dice_context *context) {
     struct event_answer answer = {event, {0}, dice_alloc(list.count, sizeof *answer.rows)};
-    name_event(&answer.name, event);
+    text_put(&answer.name, name);
     struct text question = {0};
-    dice_text_printf(&question, "sum %s", answer.name.data);
+    dice_text_printf(&question, "sum %s", dice_text_string(&answer.name));
     const int64_t low = event.has_low ? event.low : INT64_MIN;
     const int64_t high = event.has_high ? event.high : INT64_MAX;
 

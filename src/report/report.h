@@ -10,7 +10,8 @@
 bool dice_report_rows(FILE *file, struct roll_list list, const struct layout *layout,
                       dice_context *context);
 
-bool dice_report_event(FILE *file, struct roll_list list, struct event event,
+/* `name` is the event as the user wrote it. */
+bool dice_report_event(FILE *file, struct roll_list list, struct event event, const char *name,
                        const struct layout *layout, dice_context *context);
 
 bool dice_report_quantile(FILE *file, struct roll_list list, const mpq_t level,
