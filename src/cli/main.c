@@ -6,6 +6,7 @@
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/process.h"
+#include "cli/suggest.h"
 #include "cli/terminal.h"
 
 enum { EXIT_NO = 1 };
@@ -19,19 +20,27 @@ static bool takes_next_word(const char *word) {
     return false;
 }
 
-/* The command that the first word names, which is then taken out of argv; or else the roll
- * command. Options may stand before it. */
-static const struct command *take_command(char **argv) {
+/* Finds the command that the first word names, and takes that word out of argv. Options may stand
+ * before it. Any other word is a roll, unless it is nearly a command. */
+static bool take_command(const struct command **result, char **argv, dice_context *context) {
+    *result = &roll_command;
     while (*argv && looks_like_option(*argv) && strcmp(*argv, "--") != 0)
         argv += 1 + (argv[1] && takes_next_word(*argv));
-    for (const struct command *const *command = commands + 1; *argv && *command; command++) {
-        if (strcmp(*argv, (*command)->name) != 0)
-            continue;
-        for (; *argv; argv++)
-            argv[0] = argv[1];
-        return *command;
+    if (!*argv || strpbrk(*argv, "0123456789"))
+        return true;
+    struct suggestion suggestion = {.typed = *argv, .length = strlen(*argv)};
+    for (const struct command *const *command = commands + 1; *command; command++) {
+        if (strcmp(*argv, (*command)->name) == 0) {
+            for (; *argv; argv++)
+                argv[0] = argv[1];
+            *result = *command;
+            return true;
+        }
+        consider(&suggestion, (*command)->name);
     }
-    return &roll_command;
+    return !suggestion.best ||
+           FAIL(context, DICE_BAD_INPUT, "unknown command '%s'; did you mean 'dicecalc %s'?", *argv,
+                suggestion.best);
 }
 
 static bool apply_general_options(const struct arguments *arguments, dice_context *context) {
@@ -94,10 +103,11 @@ int main(int argc, char **argv) {
     }
     prepare_process();
     dice_context *context = dice_context_new();
-    const struct command *command = take_command(argv + 1);
-    struct arguments arguments;
+    const struct command *command = NULL;
+    struct arguments arguments = {0};
     struct session session = {.arguments = &arguments, .context = context};
     const bool ok =
+        take_command(&command, argv + 1, context) &&
         parse_arguments(&arguments, argv + 1, command->groups, command->takes_program, context) &&
         run(command, &session);
     if (!ok)

@@ -2,7 +2,6 @@
 
 #include "base/integer.h"
 #include "base/memory.h"
-#include "cli/suggest.h"
 #include "dist/roll.h"
 #include "notation/notation.h"
 #include "number/parse.h"
@@ -78,12 +77,6 @@ static bool plain_roll(dice_roll **roll, uint64_t dice, const struct session *se
 
 /* A single word or a single NdS needs no caret to show where it went wrong. */
 static bool explain_failure(const char *word, dice_context *context) {
-    struct suggestion suggestion = {.typed = word, .length = strlen(word)};
-    for (const struct command *const *command = commands + 1; *command; command++)
-        consider(&suggestion, (*command)->name);
-    if (suggestion.best)
-        return FAIL(context, DICE_BAD_INPUT, "'%s' is not a roll; did you mean 'dicecalc %s ...'?",
-                    word, suggestion.best);
     if (consists_of(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"))
         return FAIL(context, DICE_BAD_INPUT,
                     "'%.60s' is not a roll or a command; try a roll such as 3d6, or --help", word);

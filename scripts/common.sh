@@ -1,0 +1,98 @@
+# Sourced by the other scripts, after they set `top` to the source folder.
+# Everything here writes to standard error, so that standard output is the program's alone.
+# shellcheck shell=sh disable=SC2154
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+has() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+has_header() {
+    printf '#include <%s>\n' "$1" | ${CC:-cc} -E - >/dev/null 2>&1
+}
+
+# Whether what a Debian package provides is here, however it was installed.
+is_present() {
+    case $1 in
+    gcc) has "${CC:-cc}" ;;
+    libc6-dev) has_header stdio.h ;;
+    libtool) has libtoolize || has glibtoolize ;;
+    libgmp-dev) has_header gmp.h ;;
+    libmpfr-dev) has_header mpfr.h ;;
+    libflint-dev) has_header flint/fmpz_poly.h ;;
+    check) pkg-config --exists check 2>/dev/null ;;
+    pari-gp) has gp ;;
+    texlive-latex-base) has pdflatex ;;
+    libclang-rt-dev) ls "$(clang -print-runtime-dir 2>/dev/null)"/libclang_rt.fuzzer* >/dev/null 2>&1 ;;
+    python3) python3 -c 'import csv, json, xml.dom.minidom' 2>/dev/null ;;
+    *) has "$1" ;;
+    esac
+}
+
+need() {
+    missing=
+    for package; do
+        is_present "$package" || missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    if ! has apt-get; then
+        say "Please install your system's equivalents of these Debian packages:$missing"
+        exit 4
+    fi
+    as_root=
+    if [ "$(id -u)" != 0 ]; then
+        has sudo || { say "Please have root run: apt-get install$missing"; exit 4; }
+        as_root=sudo
+    fi
+    say "Installing${as_root:+ through sudo}:$missing"
+    # shellcheck disable=SC2086
+    {
+        $as_root apt-get update -qq || say "Could not refresh the package lists; trying anyway."
+        $as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -qq --no-install-recommends $missing
+    } </dev/null >&2 || { say "Could not install:$missing"; exit 4; }
+}
+
+need_build_tools() {
+    need gcc libc6-dev make autoconf automake libtool libgmp-dev libmpfr-dev "$@"
+}
+
+# Runs a step with its output in a log, which is shown only if it fails.
+quietly() {
+    "$@" </dev/null >>"$log" 2>&1 || { tail -n 40 "$log" >&2; say "Failed: $*"; exit 4; }
+}
+
+# configure_in NAME [ARGUMENT]...: makes build/NAME ready, and sets `build` to it.
+configure_in() {
+    build=$top/build/$1
+    shift
+    mkdir -p "$build" || exit 4
+    log=$build/build.log
+    : >"$log"
+    # Autoconf allows no second build beside one in the source folder itself.
+    if [ -f "$top/config.status" ]; then
+        [ $# = 0 ] || { say "Run 'make distclean' first."; exit 4; }
+        build=$top
+    fi
+    [ -f "$build/Makefile" ] && return
+    say "Building in $build ..."
+    [ -f "$top/configure" ] && [ -f "$top/Makefile.in" ] || quietly autoreconf -i "$top"
+    (cd "$build" && quietly ../../configure "$@") || exit 4
+}
+
+# Makes targets in `build`.
+make_quietly() {
+    quietly make -C "$build" -j"$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)" "$@"
+}
+
+# Runs a function while holding a lock, so that both ends of a pipe may start a build.
+alone() {
+    mkdir -p "$top/build" || exit 4
+    exec 9>"$top/build/lock"
+    ! has flock || flock 9
+    "$@"
+    exec 9>&-
+}

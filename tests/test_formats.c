@@ -1,0 +1,133 @@
+/* Formats, classic tables and pictures. Python's parsers read the JSON, the CSV and the SVG. */
+#include "suites.h"
+
+#include "support.h"
+
+#define LABEL "=a,\"b\"|<c>&_%\\\\ \u00e9"
+#define LABELLED "'" LABEL ": d2'"
+
+static const char *const outputs[][2] = {
+    {"1d2 --exact --format json",
+     "{\"rolls\":[{\"roll\":\"1d2\",\"total\":\"2\",\"rows\":[\n{\"sum\":1,\"exact\":\"1/2\"},\n"
+     "{\"sum\":2,\"exact\":\"1/2\"}\n]}]}\n"},
+    {"1d2 --exact --at-most --format csv",
+     "sum,at_most_exact_numerator,at_most_exact_denominator\n1,1,2\n2,1,1\n"},
+    {"1d2 --stats --exact --format csv | sed -n 3,4p", "max,2,1\nmean,3,2\n"},
+    {"1d2 --counts -o t.MD && cat t.MD",
+     "| sum | count |\n| ---: | ---: |\n| 1 | 1 |\n| 2 | 1 |\n"},
+    {"6 --exact --decimal --digits 2 --format latex | grep '^.6'",
+     "$6$ & $\\frac{1}{46656}$ & $2.1\\times10^{-5}$ \\\\\n"},
+    {LABELLED " 1 --sum 1 --format markdown | head -1",
+     "| =a,\"b\"\\|\\<c\\>\\&\\_%\\\\\\\\ \u00e9 decimal | 1d6 decimal |\n"},
+    {"1 --title '$1 & \\x_\u9ab0' --format latex | grep bfseries",
+     "\\begin{center}\\bfseries \\$1 \\& \\textbackslash{}x\\_{[U+9AB0]}\\end{center}\n"},
+    {"table | cut -f1 | xargs",
+     "triangle peaks galileo de-mere newton-pepys josephus straights overflow\n"},
+    {"table triangle | sed -n 4p | cut -f2-12 | xargs", "1 4 10 20 35 56 80 104 125 140 146\n"},
+    {"table triangle 2 --sides 2 --format markdown | tail -4",
+     "| 1 | 1 |  |\n| 2 | 1 | 1 |\n| 3 |  | 2 |\n| 4 |  | 1 |\n"},
+    {"table peaks | xargs", "1 1 6 1 2 7 7 6 3 10 11 27 4 14 14 146 5 17 18 780 6 21 21 4332\n"},
+    {"table galileo | sed -n 7,8p", "9\t6\t25\n10\t6\t27\n"},
+    {"table de-mere --decimal --places 4", "a six\t4\t0.5177\na double six\t24\t0.4914\n"},
+    {"table newton-pepys | cut -f3 | xargs",
+     "31031/46656 1346704211/2176782336 15166600495229/25389989167104\n"},
+    {"table josephus | cut -f3 | xargs", "1 1 3 1 3 5 7 1 3 5\n"},
+    {"table josephus 5 | tail -1", "5\t5\t3\t4\t1\t2\n"},
+    {"table straights --counts | grep '^2'",
+     "2\tlow\t3162510\t31872\n2\thigh\t3162510\t31872\n2\tboth\t3162510\t35328\n"},
+    {"table overflow | sed -n 3,7p | cut -f1,3,4 | xargs",
+     "int32 12 14 uint32 13 14 int64 25 27 uint64 25 27 int128 50 52\n"},
+    {"table overflow | tail -1", "double\trange\t397\t399\n"},
+};
+
+START_TEST(known_output) {
+    char command[200];
+    (void)snprintf(command, sizeof command, "dicecalc %s", outputs[_i][0]);
+    assert_prints(command, outputs[_i][1]);
+}
+END_TEST
+
+static const char *const reports[] = {
+    "--exact --percent 1..3 " LABELLED,
+    "--stats --exact --decimal 0 'd6!' " LABELLED,
+    "--sum 2.. --exact --normal 2 " LABELLED,
+    "--quantile 0.3 2 " LABELLED,
+    "straight --odds --exact",
+    "table",
+    "table triangle --exact",
+    "table peaks",
+    "table galileo",
+    "table de-mere",
+    "table newton-pepys",
+    "table josephus",
+    "table straights",
+    "table overflow",
+};
+
+START_TEST(real_parsers_read_json_and_csv) {
+    static const char script[] =
+        "import csv, json\n"
+        "data = json.load(open('t.json', encoding='utf-8'))\n"
+        "tables = data.get('rolls', [data])\n"
+        "assert all(t['rows'] and all(r.keys() == t['rows'][0].keys() for r in t['rows'])\n"
+        "           for t in tables)\n"
+        "rows = list(csv.reader(open('t.csv', encoding='utf-8'), strict=True))\n"
+        "assert len(rows) > len(tables[0]['rows']) and len({len(r) for r in rows}) == 1\n"
+        "assert not any(cell.startswith(('=', '+', '@')) for row in rows for cell in row)\n"
+        "if len(tables) > 1:\n"
+        "    assert tables[-1]['label'] == r'" LABEL "'\n"
+        "    assert rows[0][-1].startswith(\"'\" + tables[-1]['label'])\n";
+    write_file("check.py", script, strlen(script));
+    const struct outcome outcome =
+        shell("dicecalc %s -o t.json && dicecalc %s -o t.csv && python3 check.py", reports[_i],
+              reports[_i]);
+    ck_assert_msg(outcome.status == 0, "%s: %s", reports[_i], outcome.err);
+}
+END_TEST
+
+static const char *const charts[][2] = {
+    {"2", "11 0 False 2d6\n"},
+    {"1..3 --at-least --log --title '<\"a\" & b>'", "0 6 False <\"a\" & b>\n"},
+    {"3 --normal", "16 1 False 3d6\n"},
+    {"0", "1 0 False 0d6\n"},
+    {"1000 2000", "0 4 True 1000d6, 2000d6\n"},
+};
+
+START_TEST(a_real_parser_reads_the_charts) {
+    static const char script[] =
+        "import os, xml.dom.minidom\n"
+        "chart = xml.dom.minidom.parse('c.svg')\n"
+        "assert os.path.getsize('c.svg') < 60000\n"
+        "find = chart.getElementsByTagName\n"
+        "print(len(find('rect')) - 1, len(find('polyline')), 'Zoomed' in chart.toxml(),\n"
+        "      find('title')[0].firstChild.data)\n";
+    write_file("check.py", script, strlen(script));
+    char command[200];
+    (void)snprintf(command, sizeof command, "dicecalc %s -o c.svg && python3 check.py",
+                   charts[_i][0]);
+    assert_prints(command, charts[_i][1]);
+}
+END_TEST
+
+START_TEST(plots_fit_the_width_and_the_locale) {
+    assert_prints("LC_ALL=C COLUMNS=28 dicecalc 2d2 --plot",
+                  "2d2\n2  25% ##########\n3  50% ####################\n4  25% ##########\n");
+    assert_prints("LC_ALL=C.UTF-8 COLUMNS=19 dicecalc 2d2 --plot | tail -1",
+                  "4  25% \u2588\u2588\u2588\u2588\u2588\u258c\n");
+    assert_prints("dicecalc 1000 --plot >p; tail -1 p | cut -c1-14; test $(wc -l <p) -le 66",
+                  "Zoomed to sums\n");
+    assert_prints("dicecalc 1000 --plot --exact | awk '$1 == \"3500..3509\" { print $2 }' >bar; "
+                  "dicecalc 1000 --exact --sum 3500..3509 | cmp - bar",
+                  "");
+}
+END_TEST
+
+Suite *formats_suite(void) {
+    TCase *tests = NULL;
+    Suite *suite = new_suite("formats", &tests);
+    tcase_add_loop_test(tests, known_output, 0, COUNT_OF(outputs));
+    tcase_add_loop_test(tests, real_parsers_read_json_and_csv, 0, COUNT_OF(reports));
+    tcase_add_loop_test(tests, a_real_parser_reads_the_charts, 0, COUNT_OF(charts));
+    tcase_add_test(tests, plots_fit_the_width_and_the_locale);
+    return suite;
+}
