@@ -14,7 +14,7 @@ double dice_product_seconds(double bits, double other_bits) {
     const double large = fmax(bits, other_bits) / 64 + 1;
     /* Schoolbook, Toom and FFT, per limb of the larger factor. */
     const double per_limb = fmin(fmin(0.5 * small, 2.2 * sqrt(small)), 11 * log2(small + 1));
-    return 1e-8 + 1e-9 * large * per_limb;
+    return 1e-8 + 1.2e-9 * large * per_limb;
 }
 
 double dice_print_seconds(double bits) {

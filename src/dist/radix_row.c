@@ -57,6 +57,6 @@ void dice_radix_row_free(struct radix_row *row) {
 
 struct cost dice_radix_row_cost(struct dice_group group) {
     const double limbs = limbs_needed(group);
-    return (struct cost){((double)group_span(group) + 1) * (3e-8 + limbs * 2e-9),
+    return (struct cost){((double)group_span(group) + 1) * (3e-8 + limbs * 3.5e-9),
                          ((double)group.sides + 2) * (16 + 8 * limbs), 0};
 }

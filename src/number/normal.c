@@ -33,7 +33,7 @@ bool dice_normal_reaches(const struct normal *normal, int64_t sum) {
 
 double dice_normal_seconds(struct precision precision) {
     const double bits = (double)precision.count / DIGITS_PER_BIT + 128;
-    return 4 * bits * (1e-7 + 6 * dice_product_seconds(bits, bits));
+    return 8 * bits * (1e-7 + 6 * dice_product_seconds(bits, bits));
 }
 
 /* Bounds the mass beyond one end of the event, on the side away from the mean, and returns the

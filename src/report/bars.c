@@ -107,13 +107,14 @@ static bool add_series(struct plot *plot, size_t roll) {
     return true;
 }
 
-static void put_bar(struct text *out, double length, size_t roll, const struct layout *layout) {
+static void put_bar(struct text *out, size_t indent, double length, size_t roll,
+                    const struct layout *layout) {
     static const char *const colours[] = {"34", "33", "36", "35", "32", "31"};
     const long eighths = lround(8 * length);
     const size_t whole = (size_t)(layout->unicode ? eighths / 8 : lround(length));
     if (whole == 0 && (!layout->unicode || eighths == 0))
         return;
-    text_char(out, ' ');
+    dice_text_repeat(out, ' ', indent);
     if (layout->colour)
         dice_text_printf(out, "\033[%sm", colours[roll % COUNT_OF(colours)]);
     for (size_t i = 0; i < whole; i++)
@@ -136,30 +137,41 @@ static void put_heading(struct text *out, const struct plot *plot, size_t roll) 
     dice_text_free(&title);
 }
 
+/* The length up to the first value's point, at which the values line up. */
+static size_t whole_part(const struct bar *bar) {
+    size_t length = 0;
+    while (length < bar->values.length && is_digit(bar->values.data[length]))
+        length++;
+    return length;
+}
+
 static void put_plot(struct text *out, const struct plot *plot) {
     const struct layout *layout = &plot->picture->report->layout;
     size_t sums_width = 0;
-    size_t values_width = 0;
+    size_t whole_width = 0;
+    size_t rest_width = 0;
     double top = -INFINITY;
     double bottom = 0;
     for (const struct bar *bar = plot->bars; bar < plot->bars + plot->count; bar++) {
         sums_width = max_size(sums_width, bar->sums.length);
-        values_width = max_size(values_width, bar->values.length);
+        whole_width = max_size(whole_width, whole_part(bar));
+        rest_width = max_size(rest_width, bar->values.length - whole_part(bar));
         top = fmax(top, bar->log_chance);
         bottom = fmin(bottom, floor(bar->log_chance - 0.1));
     }
-    const size_t labels = sums_width + values_width + 4;
+    const size_t labels = sums_width + whole_width + rest_width + 4;
     const double space = (double)(max_size(layout->width, labels + SHORTEST_BAR_SPACE) - labels);
     for (const struct bar *bar = plot->bars; bar < plot->bars + plot->count; bar++) {
         if (bar == plot->bars || bar->roll != bar[-1].roll)
             put_heading(out, plot, bar->roll);
         dice_text_repeat(out, ' ', sums_width - bar->sums.length);
         text_append(out, bar->sums.data, bar->sums.length);
-        dice_text_repeat(out, ' ', 2 + values_width - bar->values.length);
+        dice_text_repeat(out, ' ', 2 + whole_width - whole_part(bar));
         text_append(out, bar->values.data, bar->values.length);
         const double share = layout->logarithmic ? (bar->log_chance - bottom) / (top - bottom)
                                                  : pow(10, bar->log_chance - top);
-        put_bar(out, share * space, bar->roll, layout);
+        put_bar(out, rest_width + whole_part(bar) - bar->values.length + 1, share * space,
+                bar->roll, layout);
         text_char(out, '\n');
     }
     const size_t before = out->length;

@@ -210,7 +210,7 @@ static struct cost column_cost(dice_column column, enum row_form form, double bi
                                const dice_context *settings) {
     const double digits = bits * DIGITS_PER_BIT + 1;
     /* The average count has about four fifths of the total's digits. */
-    const double printing = form == ROW_RADIX ? digits * 5e-11 : dice_print_seconds(0.8 * bits);
+    const double printing = form == ROW_RADIX ? digits * 8e-11 : dice_print_seconds(0.8 * bits);
     struct cost cost = dice_decimal_cost(settings->precision);
     switch (column) {
     case DICE_COLUMN_COUNT:
