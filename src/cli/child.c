@@ -1,0 +1,221 @@
+#include "cli/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+#include "base/memory.h"
+#include "cli/command.h"
+
+extern char **environ;
+
+enum { STREAMS = 3, COMPLAINT_BYTES = 4096, MAX_CHILDREN = 1024 };
+
+struct children {
+    pid_t each[MAX_CHILDREN];
+    size_t count;
+};
+
+/* Only Linux tells; elsewhere a process that leaves its group is out of reach. */
+static void list_children(struct children *children) {
+    char text[8 * MAX_CHILDREN + 1];
+    children->count = 0;
+    (void)snprintf(text, sizeof text, "/proc/self/task/%ld/children", (long)getpid());
+    FILE *file = fopen(text, "r");
+    if (!file)
+        return;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    (void)fclose(file);
+    char *end = text;
+    for (long pid;
+         children->count < MAX_CHILDREN && (pid = strtol(end, &end, 10)) > 0 && *end == ' ';)
+        children->each[children->count++] = (pid_t)pid;
+}
+
+static int reap(pid_t pid) {
+    int status = 0;
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
+
+/* The program's orphans become our children. Those we had before it, as a shell's process
+ * substitution gives us, are not ours to end. */
+static void end_orphans(const struct children *before) {
+    for (bool found = true; found;) {
+        struct children now;
+        list_children(&now);
+        found = false;
+        for (size_t i = 0; i < now.count; i++) {
+            size_t k = 0;
+            while (k < before->count && before->each[k] != now.each[i])
+                k++;
+            if (k == before->count && kill(now.each[i], SIGKILL) == 0) {
+                reap(now.each[i]);
+                found = true;
+            }
+        }
+    }
+}
+
+/* Both ends lie above the standard descriptors, even if one of those was closed. */
+static bool open_pipe(int ends[2]) {
+    int first[2];
+    if (pipe(first) != 0)
+        return false;
+    for (size_t i = 0; i < 2; i++) {
+        ends[i] = fcntl(first[i], F_DUPFD_CLOEXEC, STREAMS);
+        close(first[i]);
+    }
+    return ends[0] >= 0 && ends[1] >= 0;
+}
+
+static void close_end(int *descriptor) {
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+/* Returns an errno value. Signals wait until the handler knows which group to kill. */
+static int spawn(pid_t *pid, char *const *argv, int pipes[STREAMS][2]) {
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t all, before, ignored;
+    sigfillset(&all);
+    sigemptyset(&ignored);
+    sigaddset(&ignored, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    posix_spawn_file_actions_init(&actions);
+    for (int stream = 0; stream < STREAMS; stream++)
+        posix_spawn_file_actions_adddup2(&actions, pipes[stream][stream != STDIN_FILENO], stream);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setsigdefault(&attributes, &ignored);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    const int error = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environ);
+    if (error == 0)
+        kill_on_signal(*pid);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* It stays unreaped, so that no other group can take its number before we kill it. */
+static bool has_ended(pid_t pid) {
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+static void keep_complaint(struct text *complaint, const char *bytes, size_t count) {
+    text_append(complaint, bytes, count);
+    if (complaint->length > COMPLAINT_BYTES) {
+        memmove(complaint->data, complaint->data + complaint->length - COMPLAINT_BYTES,
+                COMPLAINT_BYTES);
+        complaint->length = COMPLAINT_BYTES;
+    }
+}
+
+/* Collects output until the program ends or passes a limit. False if it cannot be kept. */
+static bool watch(struct child_result *result, pid_t pid, int output, int errors,
+                  struct child_limits limits) {
+    struct pollfd streams[2] = {{output, POLLIN, 0}, {errors, POLLIN, 0}};
+    const double deadline = now() + limits.seconds;
+    double bytes = 0;
+    for (;;) {
+        const bool ended = has_ended(pid);
+        if (ended) /* what it left running must not keep the pipes busy */
+            kill(-pid, SIGKILL);
+        const bool open = streams[0].fd >= 0 || streams[1].fd >= 0;
+        const int ready = poll(streams, 2, ended ? 0 : open ? 20 : 1);
+        if (ended && ready == 0)
+            return true;
+        for (size_t i = 0; i < 2 && ready > 0; i++) {
+            char block[1 << 16];
+            const ssize_t count =
+                streams[i].revents ? read(streams[i].fd, block, sizeof block) : -1;
+            if (count == 0)
+                streams[i].fd = -1;
+            if (count <= 0)
+                continue;
+            bytes += (double)count;
+            if (i == 1)
+                keep_complaint(&result->complaint, block, (size_t)count);
+            else if (fwrite(block, 1, (size_t)count, result->output) != (size_t)count)
+                return false;
+        }
+        if (bytes > limits.output_bytes || now() > deadline) {
+            result->end = bytes > limits.output_bytes ? CHILD_FLOODED : CHILD_TIMED_OUT;
+            return true;
+        }
+    }
+}
+
+static bool run_on_pipes(struct child_result *result, char *const *argv, int pipes[STREAMS][2],
+                         struct child_limits limits, dice_context *context) {
+    struct children before;
+#ifdef __linux__
+    prctl(PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L);
+#endif
+    (void)signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no exit status */
+    list_children(&before);
+    pid_t pid;
+    const int error = spawn(&pid, argv, pipes);
+    if (error != 0)
+        return FAIL(context, DICE_SYSTEM_ERROR, "cannot run %s: %s", argv[0], strerror(error));
+    close_end(&pipes[STDOUT_FILENO][1]);
+    close_end(&pipes[STDERR_FILENO][1]);
+    const bool kept =
+        (watch(result, pid, pipes[STDOUT_FILENO][0], pipes[STDERR_FILENO][0], limits) &&
+         fseek(result->output, 0, SEEK_SET) == 0) ||
+        dice_fail_errno(context, "cannot keep the program's output in a temporary file");
+    kill(-pid, SIGKILL);
+    kill(pid, SIGKILL);
+    kill_on_signal(0);
+    const int status = reap(pid);
+    end_orphans(&before);
+    if (result->end == CHILD_EXITED && WIFSIGNALED(status))
+        result->end = CHILD_SIGNALLED;
+    result->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+    return kept;
+}
+
+bool run_child(struct child_result *result, char *const *argv, const char *input,
+               struct child_limits limits, dice_context *context) {
+    *result = (struct child_result){.output = tmpfile()};
+    int pipes[STREAMS][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
+    bool ok = result->output && fcntl(fileno(result->output), F_SETFD, FD_CLOEXEC) == 0;
+    for (size_t i = 0; i < STREAMS; i++)
+        ok = ok && open_pipe(pipes[i]);
+    ok = (ok && write(pipes[STDIN_FILENO][1], input, strlen(input)) == (ssize_t)strlen(input)) ||
+         dice_fail_errno(context, "cannot prepare to run the program");
+    close_end(&pipes[STDIN_FILENO][1]);
+    ok = ok && run_on_pipes(result, argv, pipes, limits, context);
+    for (size_t i = 0; i < STREAMS; i++) {
+        close_end(&pipes[i][0]);
+        close_end(&pipes[i][1]);
+    }
+    return ok;
+}
+
+void free_child_result(struct child_result *result) {
+    if (result->output)
+        (void)fclose(result->output);
+    dice_text_free(&result->complaint);
+}

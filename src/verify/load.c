@@ -1,0 +1,151 @@
+#include "verify/load.h"
+
+#include "base/memory.h"
+#include "base/utf8.h"
+#include "verify/numeral.h"
+#include "verify/rewrite.h"
+
+enum { BLOCK_BYTES = 64 << 10 };
+
+enum encoding { BYTES, UTF16_LITTLE, UTF16_BIG };
+
+struct loader {
+    struct spool *spool;
+    struct text raw, clean, rewritten;
+    size_t spooled_line; /* bytes in the spool's last line, which is still open */
+    enum line_kind kind;
+    bool started, after_return;
+};
+
+/* Without a byte order mark, the zero halves of ASCII characters give UTF-16 away. */
+static enum encoding detect_encoding(const unsigned char *bytes, size_t length) {
+    if (length >= 2 && bytes[0] + bytes[1] == 0xFF + 0xFE)
+        return bytes[0] == 0xFF ? UTF16_LITTLE : UTF16_BIG;
+    size_t zeros[2] = {0, 0};
+    for (size_t i = 0; i < length; i++)
+        zeros[i % 2] += bytes[i] == 0;
+    if (zeros[1] > length / 8 && zeros[0] < zeros[1] / 4 + 1)
+        return UTF16_LITTLE;
+    return zeros[0] > length / 8 && zeros[1] < zeros[0] / 4 + 1 ? UTF16_BIG : BYTES;
+}
+
+static void put_character(struct text *out, const char **cursor) {
+    const unsigned char lead = (unsigned char)**cursor;
+    const uint32_t code = dice_utf8_next(cursor);
+    if (code == UTF8_NO_BREAK_SPACE || code == 0x202F || code == 0x2009 ||
+        (code == UTF8_INVALID && lead == UTF8_NO_BREAK_SPACE))
+        text_char(out, NARROW_SPACE);
+    else if (code >= 0x2500 && code <= 0x25FF) /* box drawing and bars */
+        text_char(out, '|');
+    else
+        dice_utf8_put_folded(out, code);
+}
+
+static void clean_line(struct text *out, const char *line) {
+    while (*line) {
+        const char *plain = line;
+        while ((*line >= ' ' && *line < 0x7F) || *line == '\t')
+            line++;
+        text_append(out, plain, (size_t)(line - plain));
+        if (line[0] == '\033' && line[1] == '[') { /* a terminal's colour */
+            line += 2 + strspn(line + 2, "0123456789;?");
+            line += is_letter(*line);
+        } else if ((unsigned char)*line >= 0x80) {
+            put_character(out, &line);
+        } else if (*line) {
+            text_char(out, ' ');
+            line++;
+        }
+    }
+}
+
+static void note_separators(struct spool *spool, const char *line) {
+    static const char marks[] = {',', ' ', '\'', '_', '.', NARROW_SPACE, '\0'};
+    for (const char *at = strpbrk(line, marks); at; at = strpbrk(at + 1, marks)) {
+        if (at == line || !is_digit(at[-1]) || !is_digit(at[1]))
+            continue;
+        if (*at == ',')
+            spool->has_commas = true;
+        else if (is_triple(at + 1))
+            spool->has_triples = true;
+    }
+}
+
+static bool end_line(struct loader *loader, dice_context *context) {
+    loader->clean.length = loader->rewritten.length = 0;
+    clean_line(&loader->clean, dice_text_string(&loader->raw));
+    loader->raw.length = 0;
+    loader->kind =
+        dice_rewrite_line(&loader->rewritten, dice_text_string(&loader->clean), loader->kind);
+    note_separators(loader->spool, dice_text_string(&loader->rewritten));
+    if (loader->kind != LINE_CONTINUES_VECTOR || loader->spooled_line > MAX_LINE_BYTES) {
+        if (loader->started && !dice_spool_write(loader->spool, "", 1, context))
+            return false;
+        loader->spooled_line = 0;
+    }
+    loader->started = true;
+    loader->spooled_line += loader->rewritten.length;
+    return dice_spool_write(loader->spool, loader->rewritten.data, loader->rewritten.length,
+                            context);
+}
+
+/* `bytes` is terminated, and may hold other zero bytes too. */
+static bool take_bytes(struct loader *loader, const char *bytes, size_t length,
+                       dice_context *context) {
+    for (const char *end = bytes + length; bytes < end; bytes++) {
+        const size_t span = strcspn(bytes, "\r\n");
+        text_append(&loader->raw, bytes, span);
+        if (loader->raw.length > MAX_LINE_BYTES)
+            return FAIL(context, DICE_OVER_LIMIT, "a line of the input is longer than %d MiB",
+                        MAX_LINE_BYTES >> 20);
+        bytes += span;
+        loader->after_return = loader->after_return && span == 0;
+        if (bytes == end)
+            break;
+        if (*bytes == '\0')
+            text_char(&loader->raw, ' ');
+        else if (!(loader->after_return && *bytes == '\n') && !end_line(loader, context))
+            return false;
+        loader->after_return = *bytes == '\r';
+    }
+    return true;
+}
+
+/* Characters beyond 16 bits can only be parts of labels, so any letter will do for them. */
+static void decode_utf16(struct text *out, const unsigned char *bytes, size_t length, bool big) {
+    for (size_t i = 0; i + 1 < length; i += 2) {
+        const uint32_t unit = (uint32_t)bytes[i + !big] << 8 | bytes[i + big];
+        dice_utf8_put(out, unit >= 0xD800 && unit <= 0xDFFF ? UTF8_INVALID : unit);
+    }
+}
+
+bool dice_load_input(struct spool *spool, FILE *in, dice_context *context) {
+    struct loader loader = {.spool = spool};
+    struct text decoded = {0};
+    unsigned char *block = dice_alloc(BLOCK_BYTES + 1, 1);
+    size_t length = fread(block, 1, BLOCK_BYTES, in);
+    const enum encoding encoding = detect_encoding(block, length);
+    bool ok = true;
+    while (ok && length > 0) {
+        block[length] = '\0';
+        const char *bytes = (const char *)block;
+        if (encoding != BYTES) {
+            decoded.length = 0;
+            decode_utf16(&decoded, block, length, encoding == UTF16_BIG);
+            bytes = dice_text_string(&decoded);
+            length = decoded.length;
+        }
+        ok = take_bytes(&loader, bytes, length, context);
+        length = ok ? fread(block, 1, BLOCK_BYTES, in) : 0;
+    }
+    ok = ok && (!ferror(in) || dice_fail_errno(context, "cannot read the input")) &&
+         end_line(&loader, context) && dice_spool_write(spool, "", 1, context) &&
+         (!spool->file || fflush(spool->file) == 0 ||
+          dice_fail_errno(context, "cannot keep the input in a temporary file"));
+    dice_free(block);
+    dice_text_free(&decoded);
+    dice_text_free(&loader.raw);
+    dice_text_free(&loader.clean);
+    dice_text_free(&loader.rewritten);
+    return ok;
+}

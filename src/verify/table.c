@@ -1,0 +1,126 @@
+#include "verify/shapes.h"
+
+/* Joins a list of sums and the lists of that length beside it into one table. */
+static void join_lists(struct table *table, bool has_sums, struct scanner *scanner,
+                       struct source *source) {
+    while (table->width < MAX_LISTS) {
+        struct table list = {0};
+        struct scanner ahead = *scanner;
+        bool counts_up;
+        if (!dice_match_run(&list, &counts_up, &ahead, source) || list.width != 1 ||
+            list.rows != table->rows || has_sums == counts_up)
+            return;
+        has_sums = true;
+        table->form = TABLE_LISTS;
+        table->starts[table->width++] = *scanner;
+        *scanner = ahead;
+    }
+}
+
+static bool match_table(struct table *table, const struct token *first, struct finder *finder) {
+    const struct table empty = {.starts = {finder->scanner},
+                                .preamble = finder->preamble,
+                                .offset = first->offset,
+                                .first_line = first->line};
+    *table = empty;
+    if (first->starts_line && finder->scanner.depth == 0 &&
+        dice_match_lines(table, &finder->scanner, finder->source, finder->sides))
+        return true;
+    *table = empty;
+    bool counts_up;
+    struct scanner end = finder->scanner;
+    if (!dice_match_run(table, &counts_up, &end, finder->source))
+        return false;
+    /* A few figures after words are more likely a title's or a footer's: "2d4",5,1.58,2,8. */
+    const bool after_words = first->words || (!first->starts_line && finder->line_has_words);
+    const bool few = table->rows < (table->width == 1 ? 6U : 3U);
+    if (few && after_words && !first->opens && !finder->takes_short_lists)
+        return false;
+    finder->scanner = end;
+    if (table->width == 1)
+        join_lists(table, counts_up, &finder->scanner, finder->source);
+    return true;
+}
+
+/* Passes over a number that starts no table. Several on a line without words are a broken row. */
+static void skip_loose(struct finder *finder, const struct token *token, struct scanner after) {
+    if (token->starts_line) {
+        struct token cells[MAX_WIDTH + 1];
+        struct line line = {.cells = cells};
+        struct scanner ahead = finder->last_loose = finder->scanner;
+        dice_read_line(&line, &ahead, finder->source);
+        finder->line_has_words = !line.wordless;
+        if (line.wordless && line.count > 1 && finder->strays++ == 0)
+            finder->stray_line = token->line;
+    }
+    finder->loose_digits += (uint64_t)token->numeral.digits + 1;
+    finder->scanner = after;
+}
+
+/* With nothing better in the input, its last line of numbers is a table of one row. */
+static bool match_single_row(struct table *table, struct finder *finder) {
+    struct token cells[MAX_WIDTH + 1];
+    struct line line = {.cells = cells};
+    struct scanner ahead = finder->last_loose;
+    dice_read_line(&line, &ahead, finder->source);
+    if (line.count == 0 || line.count > MAX_WIDTH || (line.count == 1 && !line.wordless))
+        return false;
+    *table = (struct table){.rows = 1,
+                            .starts = {finder->last_loose},
+                            .offset = cells[0].offset,
+                            .first_line = cells[0].line};
+    dice_shape_like_line(table, &line, line.count);
+    finder->strays -= line.wordless && line.count > 1;
+    return true;
+}
+
+static bool search(struct table *table, struct finder *finder) {
+    struct source *source = finder->source;
+    bool found = false;
+    while (!found && finder->scanner.offset < source->spool->size && !source->oversized_line &&
+           !source->spool->failed) {
+        struct token token;
+        struct scanner after = finder->scanner;
+        if (!dice_scan_in_line(&token, &after, source))
+            finder->scanner = after;
+        else if (!(found = match_table(table, &token, finder)))
+            skip_loose(finder, &token, after);
+    }
+    return found;
+}
+
+bool dice_find_table(struct table *table, struct finder *finder) {
+    bool found = search(table, finder);
+    if (!found && finder->tables == 0) {
+        *finder = (struct finder){.source = finder->source, .takes_short_lists = true};
+        found = search(table, finder) || match_single_row(table, finder);
+    }
+    finder->tables += found;
+    finder->preamble = finder->scanner.offset;
+    return found && !finder->source->oversized_line;
+}
+
+void dice_cursor_rewind(struct table_cursor *cursor, const struct table *table) {
+    memcpy(cursor->scanners, table->starts, sizeof cursor->scanners);
+    cursor->row = 0;
+}
+
+bool dice_cursor_next(struct token *cells, struct table_cursor *cursor, const struct table *table,
+                      struct source *source) {
+    if (cursor->row == table->rows)
+        return false;
+    cursor->row++;
+    if (table->form == TABLE_LINES) {
+        struct line line = {.cells = cells};
+        while (cursor->scanners[0].offset < source->spool->size) {
+            dice_read_line(&line, &cursor->scanners[0], source);
+            if (dice_line_is_row(&line, table))
+                return true;
+        }
+        return false;
+    }
+    for (size_t i = 0; i < table->width; i++)
+        if (!dice_scan(&cells[i], &cursor->scanners[table->form == TABLE_LISTS ? i : 0], source))
+            return false;
+    return true;
+}
