@@ -1,12 +1,5 @@
-/* Sums of many copies of one die: a fixed number, a random number, or until it stops exploding. */
+/* The sum of a fixed number of copies of one die. */
 #include "algebra/sum.h"
-
-/* False if the sum of `count` copies can leave 64 bits. */
-static bool least_sum(int64_t *low, const struct dist *die, uint64_t count) {
-    int64_t high = 0;
-    return !__builtin_mul_overflow(dist_min(die), count, low) &&
-           !__builtin_mul_overflow(dist_max(die), count, &high);
-}
 
 /* J. C. P. Miller's recurrence for c = p^n: k p[0] c[k] = sum of ((n + 1) j - k) p[j] c[k - j]. */
 static struct dist *power_by_recurrence(const struct dist *die, uint64_t count, int64_t low,
@@ -49,6 +42,53 @@ static struct dist *power_by_squaring(const struct dist *die, uint64_t count, st
     return sum;
 }
 
+/* Offsets from the least face, written q * gap + r with every r in least..most. */
+struct clusters {
+    uint64_t gap;
+    int64_t least, most;
+};
+
+static int64_t residue(uint64_t offset, uint64_t gap) {
+    const uint64_t rest = offset % gap;
+    return rest <= gap / 2 ? (int64_t)rest : -(int64_t)(gap - rest);
+}
+
+/* Looks for clusters so far apart that they stay apart in a sum of `count` dice. */
+static bool find_clusters(struct clusters *clusters, const struct dist *die, double count) {
+    for (size_t first = 2; first < die->length; first++) {
+        *clusters = (struct clusters){.gap = dist_slot(die, first, 1)};
+        if ((double)clusters->gap < 2 * count * (double)dist_slot(die, first - 1, 1))
+            continue;
+        for (size_t i = 0; i < die->length; i++) {
+            const int64_t r = residue(dist_slot(die, i, 1), clusters->gap);
+            clusters->least = r < clusters->least ? r : clusters->least;
+            clusters->most = r > clusters->most ? r : clusters->most;
+        }
+        const double spread = count * (double)distance(clusters->least, clusters->most) + 1;
+        if (2 * spread < (double)clusters->gap)
+            return true;
+    }
+    return false;
+}
+
+/* Closes the gaps, which changes no weight, and opens them again in the sum. */
+static struct dist *power_of_clusters(const struct dist *die, uint64_t count, int64_t low,
+                                      struct clusters clusters, struct work *work) {
+    const uint64_t spread = count * distance(clusters.least, clusters.most) + 1;
+    struct dist *close = dice_dist_copy(die);
+    for (size_t i = 0; i < die->length; i++) {
+        const uint64_t offset = dist_slot(die, i, 1) + magnitude(clusters.least);
+        close->outcomes[i] = (int64_t)(offset / clusters.gap * spread + offset % clusters.gap);
+    }
+    struct dist *sum = replacing(close, dice_dist_power(close, count, work));
+    for (size_t i = 0; sum && i < sum->length; i++) {
+        const uint64_t at = (uint64_t)sum->outcomes[i];
+        sum->outcomes[i] = offset_by(low, at / spread * clusters.gap + at % spread -
+                                              count * magnitude(clusters.least));
+    }
+    return sum;
+}
+
 static bool is_fair(const struct dist *die) {
     return dist_width(die, 1) == (double)die->length &&
            mpz_cmp_d(die->total, (double)die->length) == 0;
@@ -76,6 +116,10 @@ struct dist *dice_dist_power(const struct dist *die, uint64_t count, struct work
         return dice_dist_of_fair(&roll, work);
     }
 
+    struct clusters clusters;
+    if (find_clusters(&clusters, die, n))
+        return power_of_clusters(die, count, low, clusters, work);
+
     const uint64_t stride = dice_dist_stride(die);
     const double width = dist_width(die, stride);
     const double rows = n * (width - 1) + 1;
@@ -92,98 +136,4 @@ struct dist *dice_dist_power(const struct dist *die, uint64_t count, struct work
     return dice_work_afford(work, last_square.seconds, last_square.memory)
                ? power_by_squaring(die, count, work)
                : NULL;
-}
-
-/* Adds factor * `extra` to the weights of `dist`, which it takes over. */
-static struct dist *merged(struct dist *dist, const struct dist *extra, const mpz_t factor) {
-    struct dist *result = dice_dist_new(dist->length + extra->length);
-    for (size_t i = 0, j = 0; i < dist->length || j < extra->length; result->length++) {
-        const bool own =
-            j == extra->length || (i < dist->length && dist->outcomes[i] <= extra->outcomes[j]);
-        const int64_t outcome = own ? dist->outcomes[i] : extra->outcomes[j];
-        mpz_ptr weight = result->weights[result->length];
-        result->outcomes[result->length] = outcome;
-        mpz_init(weight);
-        if (own)
-            mpz_swap(weight, dist->weights[i++]);
-        if (j < extra->length && extra->outcomes[j] == outcome)
-            mpz_addmul(weight, extra->weights[j++], factor);
-    }
-    mpz_set(result->total, dist->total);
-    mpz_addmul(result->total, extra->total, factor);
-    return replacing(dist, result);
-}
-
-/* Refuses at once a series of `steps` sums that grows to at least this size. */
-static bool afford_series(double steps, double rows, double bits, struct work *work) {
-    return dice_work_afford(work, steps * table_seconds(rows / 2, 3 * bits),
-                            2 * table_bytes(rows, bits));
-}
-
-/* Horner's rule, from the greatest count down. */
-struct dist *dice_dist_repeat(const struct dist *die, const struct dist *count, struct work *work) {
-    const uint64_t most = (uint64_t)dist_max(count);
-    int64_t low = 0;
-    if (!least_sum(&low, die, most))
-        return dice_work_overflow(work);
-    if (count->length == 1 && mpz_cmp_ui(count->total, 1) == 0)
-        return dice_dist_power(die, most, work);
-    const double steps = (double)count->length;
-    if (!afford_series(steps, fmax(steps, (double)most * (double)(die->length - 1)),
-                       (double)most * dist_bits(die), work))
-        return NULL;
-
-    struct dist *zero = dice_dist_point(0);
-    struct dist *sum = dice_dist_new(0);
-    mpz_t scale, weight;
-    mpz_init_set_ui(scale, 1);
-    mpz_init(weight);
-    for (size_t i = count->length; sum && i-- > 0;) {
-        mpz_mul(weight, scale, count->weights[i]);
-        sum = merged(sum, zero, weight);
-        const uint64_t gap = distance(i > 0 ? count->outcomes[i - 1] : 0, count->outcomes[i]);
-        struct dist *step = dice_dist_power(die, gap, work);
-        if (step)
-            mpz_mul(scale, scale, step->total);
-        sum = replacing(sum, step ? dice_dist_add(sum, step, work) : NULL);
-        dice_dist_free(step);
-    }
-    mpz_clears(scale, weight, NULL);
-    dice_dist_free(zero);
-    if (sum && count->length > 1 && mpz_cmp_ui(die->total, 1) > 0) {
-        work->uneven = true;
-        dice_dist_reduce(sum);
-    }
-    return sum;
-}
-
-struct dist *dice_dist_explode(const struct dist *again, const struct dist *last, uint64_t depth,
-                               struct work *work) {
-    if (again->length == 0)
-        return dice_dist_copy(last);
-    if (last->length == 0)
-        return depth < UINT64_MAX ? dice_dist_power(again, depth + 1, work)
-                                  : dice_work_overflow(work);
-    mpz_t scale, total;
-    mpz_init_set_ui(scale, 1);
-    mpz_init(total);
-    mpz_add(total, again->total, last->total);
-    const double steps = (double)depth;
-    const bool grows = dist_min(again) != 0 || dist_max(again) != 0;
-    struct dist *sum = NULL;
-    if (afford_series(steps, grows ? steps * (double)again->length : 1, steps * bits_of(total),
-                      work))
-        sum = merged(dice_dist_copy(again), last, scale);
-    for (uint64_t i = 0; sum && i < depth; i++) {
-        mpz_mul(scale, scale, total);
-        sum = replacing(sum, dice_dist_add(sum, again, work));
-        if (sum)
-            sum = merged(sum, last, scale);
-    }
-    mpz_clears(scale, total, NULL);
-    if (sum && depth > 0) {
-        work->uneven = true;
-        dice_dist_reduce(sum);
-    }
-    return sum;
 }

@@ -9,6 +9,13 @@ struct dist *dice_dist_add(const struct dist *a, const struct dist *b, struct wo
 /* The cost of a sum with this many dense rows, found as one product of integers. */
 struct cost dice_packed_cost(double rows, double bits);
 
+/* The least sum of `count` copies. False if any sum leaves 64 bits. */
+static inline bool least_sum(int64_t *low, const struct dist *die, uint64_t count) {
+    int64_t high = 0;
+    return !__builtin_mul_overflow(dist_min(die), count, low) &&
+           !__builtin_mul_overflow(dist_max(die), count, &high);
+}
+
 /* The sum of `count` copies. */
 struct dist *dice_dist_power(const struct dist *die, uint64_t count, struct work *work);
 

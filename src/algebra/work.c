@@ -17,11 +17,7 @@ bool dice_work_afford(struct work *work, double seconds, double memory) {
     if (!within_budget(work, ahead, memory))
         return false;
     work->expected = fmax(work->expected, work->spent + ahead);
-    if (!work->look_ahead || work->expected < LONG_STEP)
-        return true;
-    bool (*const look_ahead)(void *) = work->look_ahead;
-    work->look_ahead = NULL;
-    return look_ahead(work->data);
+    return true;
 }
 
 bool dice_work_spend(struct work *work, double seconds) {

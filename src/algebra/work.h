@@ -12,10 +12,6 @@ struct work {
     double spent;    /* estimated seconds; never measured, so that refusals are repeatable */
     double reported_at, reported;
     bool uneven; /* some step has no number of equally likely throws */
-
-    /* Called once, before the first long step, to refuse a later impossible one. May be NULL. */
-    bool (*look_ahead)(void *data);
-    void *data;
 };
 
 /* Fails unless a step fits the limits, each time that it will run. */

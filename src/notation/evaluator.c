@@ -79,8 +79,7 @@ static struct dist *compare_fair(const struct node *chain, struct evaluator *eva
 
 static struct dist *evaluate_chain(const struct node *chain, struct evaluator *evaluator) {
     struct node *const *child = chain->children;
-    if (chain->level == LEVEL_COMPARE && child[0]->random != child[1]->random &&
-        dice_is_fair_sum(child[0]) && dice_is_fair_sum(child[1]))
+    if (is_fair_tail(chain))
         return compare_fair(chain, evaluator);
     size_t fair = 0;
     while (chain->level == LEVEL_SUM && chain->random && fair < chain->count &&
@@ -245,12 +244,11 @@ static void note_depth(struct tree *tree, const struct node *dice, mpq_t chance,
 dice_roll *dice_tree_evaluate(struct tree *tree, dice_context *context) {
     struct evaluator evaluator = {.tree = tree,
                                   .memos = dice_alloc(tree->count, sizeof(struct memo))};
-    evaluator.work = (struct work){
-        .context = context, .repeats = 1, .look_ahead = dice_forecast, .data = &evaluator};
+    evaluator.work = (struct work){.context = context, .repeats = 1};
     dice_roll *roll = NULL;
     if (dice_is_fair_sum(tree->root)) {
         roll = dice_fair_sum(tree->root, 0, &evaluator);
-    } else {
+    } else if (dice_forecast(&evaluator)) {
         struct dist *dist = dice_evaluate(tree->root, &evaluator);
         if (dist && evaluator.work.uneven)
             dice_dist_reduce(dist);

@@ -36,8 +36,8 @@ bool dice_is_fair_sum(const struct node *node);
 /* The sum of the first `count` children of such a chain; with a count of 0, of any such node. */
 dice_roll *dice_fair_sum(const struct node *node, size_t count, struct evaluator *evaluator);
 
-/* Refuses a tree that is sure to reach an impossible step. `data` is the evaluator. */
-bool dice_forecast(void *data);
+/* Refuses a tree that is sure to reach an impossible step. */
+bool dice_forecast(struct evaluator *evaluator);
 
 /* One die, after its rerolls and clamps. `sides` counts only if the faces are not listed. */
 struct dist *dice_make_die(const struct node *dice, int64_t sides, struct evaluator *evaluator);
@@ -55,6 +55,13 @@ static inline void *fault_at(struct evaluator *evaluator, const char *at) {
 static inline void *bad_input(struct evaluator *evaluator, const char *at, const char *message) {
     dice_set_error(evaluator->work.context, DICE_BAD_INPUT, "%s", message);
     return fault_at(evaluator, at);
+}
+
+/* A comparison of a fair sum with a constant, which may need no table. */
+static inline bool is_fair_tail(const struct node *chain) {
+    struct node *const *child = chain->children;
+    return chain->level == LEVEL_COMPARE && child[0]->random != child[1]->random &&
+           dice_is_fair_sum(child[0]) && dice_is_fair_sum(child[1]);
 }
 
 #define NO_SIDES "this die can have no faces; it needs at least 1 side"

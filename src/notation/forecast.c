@@ -1,4 +1,4 @@
-/* A look at the whole tree before the first long step, so that a roll is refused at once rather
+/* A look at the whole tree before any step is taken, so that a roll is refused at once rather
  * than after its affordable parts. Sizes here are lower bounds: it must never refuse a roll that
  * the evaluator would finish. */
 #include "notation/evaluator.h"
@@ -63,9 +63,8 @@ static struct shape shape_of_dice(const struct node *dice, struct forecast *fore
 
 static struct shape shape_of_chain(const struct node *chain, struct forecast *forecast) {
     struct node *const *child = chain->children;
-    if (chain->level == LEVEL_COMPARE && child[0]->random != child[1]->random &&
-        dice_is_fair_sum(child[0]) && dice_is_fair_sum(child[1]))
-        return unknown; /* it may need no table */
+    if (is_fair_tail(chain))
+        return unknown;
     struct shape shape = shape_of(child[0], forecast);
     for (size_t i = 1; i < chain->count; i++) {
         const struct shape next = shape_of(child[i], forecast);
@@ -103,8 +102,8 @@ static struct shape shape_of(const struct node *node, struct forecast *forecast)
                : unknown;
 }
 
-bool dice_forecast(void *data) {
-    struct forecast forecast = {data, 0, true};
-    shape_of(forecast.evaluator->tree->root, &forecast);
+bool dice_forecast(struct evaluator *evaluator) {
+    struct forecast forecast = {evaluator, 0, true};
+    shape_of(evaluator->tree->root, &forecast);
     return forecast.ok;
 }
