@@ -1,6 +1,6 @@
 # Sourced by the other scripts, after they set `top` to the source folder.
 # Everything here writes to standard error, so that standard output is the program's alone.
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2120,SC2154
 
 say() {
     printf '%s\n' "$*" >&2
@@ -65,7 +65,8 @@ quietly() {
     "$@" </dev/null >>"$log" 2>&1 || { tail -n 40 "$log" >&2; say "Failed: $*"; exit 4; }
 }
 
-# configure_in NAME [ARGUMENT]...: makes build/NAME ready, and sets `build` to it.
+# configure_in NAME [ARGUMENT]...: makes build/NAME ready, and sets `build` to it. The command
+# and the tests need no shared library, and leaving it out halves the time.
 configure_in() {
     build=$top/build/$1
     shift
@@ -79,8 +80,10 @@ configure_in() {
     fi
     [ -f "$build/Makefile" ] && return
     say "Building in $build ..."
-    [ -f "$top/configure" ] && [ -f "$top/Makefile.in" ] || quietly autoreconf -i "$top"
-    (cd "$build" && quietly ../../configure "$@") || exit 4
+    if [ ! -f "$top/configure" ] || [ ! -f "$top/Makefile.in" ]; then
+        quietly autoreconf -i "$top"
+    fi
+    (cd "$build" && quietly ../../configure --disable-shared "$@") || exit 4
 }
 
 # Makes targets in `build`.

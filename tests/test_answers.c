@@ -28,6 +28,8 @@ static const char *const answers[][2] = {
     {"40 --sum 120..140 --digits 6", "0.489687\n"},
     {"1000000 --sum 3500000 --digits 12", "0.000233596643286\n"},
     {"3d1000000000 --sum 1500000000 --counts", "749999999999999998\n"},
+    {"2 --sum 11 --at-least --exact", "1/12\n"},
+    {"2 --sum 11 --at-most --exact", "35/36\n"},
     {"2 --sum 13 --exact --decimal", "0\t0\n"},
     {"2 --sum -5..10^30 --exact", "1\n"},
     {"9223372036854775807d1 --sum 10^30 --exact", "0\n"},

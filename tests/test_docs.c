@@ -29,18 +29,18 @@ START_TEST(console_examples_print_what_they_show) {
               pages[_i])
             .out);
     ck_assert(strncmp(examples, "$ ", 2) == 0);
-    for (char *command = examples; command;) {
+    for (char *command = examples + 2; command;) {
         char *next = strstr(command, "\n$ ");
         if (next)
-            *++next = '\0';
+            next[1] = '\0';
         char *expected = strchr(command, '\n');
         ck_assert_ptr_nonnull(expected);
         *expected++ = '\0';
-        const struct outcome outcome = shell("%s", command + 2);
+        const struct outcome outcome = shell("%s", command);
         ck_assert_msg(matches(expected, outcome.out) && (*expected || outcome.status == 0),
-                      "%s: %s printed:\n%.1200s%.400s", pages[_i], command + 2, outcome.out,
+                      "%s: %s printed:\n%.1200s%.400s", pages[_i], command, outcome.out,
                       outcome.err);
-        command = next;
+        command = next ? next + 3 : NULL;
     }
     dice_free(examples);
 }

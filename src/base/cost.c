@@ -88,7 +88,7 @@ bool dice_afford(struct cost cost, const char *job, const char *advice, dice_con
     if (cost.output > limits->output) {
         put_excess(&message, cost.output, limits->output, "output", output_units);
     } else if (cost.seconds > fmin(limits->seconds, HARD_SECONDS)) {
-        put_excess(&message, cost.seconds, limits->seconds, "time", time_units);
+        put_excess(&message, cost.seconds, limits->seconds, "work", time_units);
     } else {
         put_excess(&message, cost.memory, limits->memory, "memory", memory_units);
         option = "--max-memory";

@@ -40,9 +40,8 @@ static const struct option_group picture_options = {
 
 static bool check_combination(const struct layout *layout, const struct arguments *arguments,
                               dice_context *context) {
-    if (!option_rules_out(arguments, "at-least", NAMES("at-most", "sum", "quantile", "stats"),
-                          context) ||
-        !option_rules_out(arguments, "at-most", NAMES("sum", "quantile", "stats"), context) ||
+    if (!option_rules_out(arguments, "at-least", NAMES("at-most", "quantile", "stats"), context) ||
+        !option_rules_out(arguments, "at-most", NAMES("quantile", "stats"), context) ||
         !option_rules_out(arguments, "sum", NAMES("quantile", "stats", "plot"), context) ||
         !option_rules_out(arguments, "quantile", NAMES("stats", "plot", "template"), context) ||
         !option_rules_out(
@@ -63,11 +62,19 @@ static bool check_combination(const struct layout *layout, const struct argument
     return !is_question || refuse_chart(layout, "a question", context);
 }
 
-static bool read_event(struct event *event, const char *text, dice_context *context) {
+static bool read_event(struct event *event, const char *text, dice_view view,
+                       dice_context *context) {
     mpz_t ends[2];
     bool closed[2];
     mpz_inits(ends[0], ends[1], NULL);
-    const bool ok = read_range(ends, closed, text, "--sum", context);
+    const bool ok = read_range(ends, closed, text, "--sum", context) &&
+                    (view == DICE_EXACTLY || !strstr(text, "..") ||
+                     FAIL(context, DICE_BAD_INPUT,
+                          "with --at-least or --at-most, --sum takes one sum, not a range"));
+    if (view != DICE_EXACTLY) {
+        closed[view == DICE_AT_LEAST] = false;
+        mpz_set_ui(ends[view == DICE_AT_LEAST], 0);
+    }
     *event = (struct event){get_i64(ends[0]), get_i64(ends[1]), closed[0], closed[1]};
     /* Sums fit in 64 bits, so an end beyond them may leave no sum in the event. */
     if ((!fits_i64(ends[0]) && mpz_sgn(ends[0]) > 0) ||
@@ -89,9 +96,10 @@ static bool answer(struct roll_list list, const struct layout *layout, struct ev
     if (option_given(arguments, "stats"))
         return dice_report_statistics(session->out, list, layout, context);
     /* The textbook methods finish before their first row, so their bar cuts into nothing. */
-    const bool streams = !layout->bars && context->method != DICE_METHOD_DP &&
-                         context->method != DICE_METHOD_ENUMERATE;
-    if (session->terminal && streams)
+    if (session->terminal &&
+        (context->method == DICE_METHOD_DP || context->method == DICE_METHOD_ENUMERATE))
+        stop_progress_after_stage(context);
+    else if (session->terminal && !layout->bars)
         stop_progress(context);
     return dice_report_rows(session->out, list, layout, context);
 }
@@ -103,19 +111,20 @@ static bool run(struct session *session) {
         return FAIL(context, DICE_BAD_INPUT, "name a roll, such as 3 or 4d6kh3; --help has more");
     const char *sum = option_text(arguments, "sum");
     const char *quantile = option_text(arguments, "quantile");
+    const dice_view view = option_given(arguments, "at-least")  ? DICE_AT_LEAST
+                           : option_given(arguments, "at-most") ? DICE_AT_MOST
+                                                                : DICE_EXACTLY;
     struct layout layout;
     struct rolls rolls = {0};
     struct event event = {0};
     mpq_t level;
     mpq_init(level);
     bool ok = read_layout(&layout, session) && check_combination(&layout, arguments, context) &&
-              (!sum || read_event(&event, sum, context)) &&
+              (!sum || read_event(&event, sum, view, context)) &&
               (!quantile || dice_parse_rational(level, quantile, "--quantile", context)) &&
               read_rolls(&rolls, session);
     default_column(&layout, layout.bars ? DICE_COLUMN_PERCENT : DICE_COLUMN_DECIMAL);
-    layout.view = option_given(arguments, "at-least")  ? DICE_AT_LEAST
-                  : option_given(arguments, "at-most") ? DICE_AT_MOST
-                                                       : DICE_EXACTLY;
+    layout.view = view;
     dice_set_method(option_choice(arguments, "method", DICE_METHOD_AUTO), context);
     ok = ok && answer((struct roll_list){(const dice_roll *const *)rolls.each, rolls.count},
                       &layout, event, level, session);

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/context.h"
 #include "cli/process.h"
 
 enum { DEFAULT_WIDTH = 80, WIDEST = 1000, BAR_CELLS = 30, BAR_LABELS = 28 };
@@ -72,7 +72,9 @@ static bool on_progress(double done, void *data) {
     bar->last_done = done < 1 ? done : 0;
     if (done >= 1) {
         show_status_line("");
-    } else if (now - bar->started > FIRST_DRAWN_AFTER && now - bar->last_drawn > DRAWN_EVERY) {
+        bar->stopped = bar->in_last_stage;
+    } else if (!bar->stopped && now - bar->started > FIRST_DRAWN_AFTER &&
+               now - bar->last_drawn > DRAWN_EVERY) {
         bar->last_drawn = now;
         draw(done, done > 0 ? (now - bar->stage_started) * (1 - done) / done : INFINITY);
     }
@@ -89,4 +91,9 @@ void start_progress(struct progress_bar *bar, dice_context *context) {
 void stop_progress(dice_context *context) {
     show_status_line("");
     dice_set_progress(NULL, NULL, context);
+}
+
+void stop_progress_after_stage(const dice_context *context) {
+    if (context->progress == on_progress)
+        ((struct progress_bar *)context->progress_data)->in_last_stage = true;
 }

@@ -12,6 +12,7 @@ bool wants_colour(FILE *file);
 
 struct progress_bar {
     double started, stage_started, last_drawn, last_done;
+    bool in_last_stage, stopped;
 };
 
 /* Draws progress on standard error once work has lasted a second, if that is a terminal. */
@@ -19,5 +20,6 @@ void start_progress(struct progress_bar *bar, dice_context *context);
 
 /* For results that stream to the terminal, which a bar would cut into. */
 void stop_progress(dice_context *context);
+void stop_progress_after_stage(const dice_context *context);
 
 #endif

@@ -61,7 +61,7 @@ bool dice_read_cards(struct hand *hand, const char *text, dice_context *context)
 
 static void put_run(struct text *out, const size_t *held, size_t length, unsigned top) {
     text_put(out, "yes");
-    for (size_t rank = top + 1 - length; rank <= top; rank++) {
+    for (size_t rank = top + 1 - length; rank <= top && rank <= HIGH_ACE; rank++) {
         const bool wild = held[rank == HIGH_ACE ? ACE : rank] == 0;
         dice_text_printf(out, wild ? " (%s)" : " %s", rank_names[rank]);
     }

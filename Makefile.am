@@ -1,0 +1,122 @@
+AM_CPPFLAGS = -D_XOPEN_SOURCE=700 -I$(srcdir)/include -I$(srcdir)/src
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion -Wshadow \
+	-Wmissing-prototypes -Wstrict-prototypes
+ARFLAGS = cr
+
+# The command and the tests link the library's objects directly, so they can call what
+# libdicecalc does not export.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES = \
+	src/base/context.c src/base/context.h src/base/cost.c src/base/cost.h src/base/integer.c \
+	src/base/integer.h src/base/memory.c src/base/memory.h src/base/pipeline.c \
+	src/base/pipeline.h src/base/text.c src/base/text.h src/base/utf8.c src/base/utf8.h \
+	src/number/decimal.c src/number/decimal.h src/number/digits.c src/number/digits.h \
+	src/number/fraction.c src/number/fraction.h src/number/interval.c src/number/interval.h \
+	src/number/normal.c src/number/normal.h src/number/parse.c src/number/parse.h \
+	src/number/radix.c src/number/radix.h src/number/wide.h \
+	src/dist/bounded_row.c src/dist/bounded_row.h src/dist/engine.h src/dist/formula.c \
+	src/dist/formula.h src/dist/mixed.c src/dist/query.c src/dist/query.h src/dist/radix_row.c \
+	src/dist/radix_row.h src/dist/recurrence.c src/dist/roll.c src/dist/roll.h src/dist/rows.c \
+	src/dist/rows.h src/dist/splitting.c src/dist/splitting.h src/dist/statistics.c \
+	src/dist/textbook.c \
+	src/algebra/combine.c src/algebra/combine.h src/algebra/highest.c src/algebra/mixture.c \
+	src/algebra/pool.c src/algebra/pool.h src/algebra/power.c src/algebra/runs.c \
+	src/algebra/runs.h src/algebra/series.c src/algebra/sum.c src/algebra/sum.h \
+	src/algebra/sweep.c src/algebra/table.c src/algebra/table.h src/algebra/walk.c \
+	src/algebra/walk.h src/algebra/work.c src/algebra/work.h \
+	src/notation/dice.c src/notation/die.c src/notation/evaluator.c src/notation/evaluator.h \
+	src/notation/fair.c src/notation/forecast.c src/notation/modifiers.c \
+	src/notation/notation.c src/notation/notation.h src/notation/parser.c \
+	src/notation/printer.c src/notation/scanner.c src/notation/scanner.h src/notation/tree.c \
+	src/notation/tree.h \
+	src/puzzles/add.c src/puzzles/add.h src/puzzles/cards.c src/puzzles/circle.c \
+	src/puzzles/circle.h src/puzzles/josephus.c src/puzzles/straight.c src/puzzles/straight.h \
+	src/report/align.c src/report/align.h src/report/bars.c src/report/chart.c \
+	src/report/escape.c src/report/escape.h src/report/layout.h src/report/picture.c \
+	src/report/picture.h src/report/public.c src/report/questions.c src/report/report.h \
+	src/report/rows_table.c src/report/sections.c src/report/sections.h src/report/sheet.c \
+	src/report/sheet.h src/report/summary.c src/report/table.c src/report/table.h \
+	src/report/template.c src/report/template.h src/report/textbook.c src/report/textbook.h \
+	src/report/values.c src/report/values.h \
+	src/verify/cause.c src/verify/columns.c src/verify/columns.h src/verify/compare.c \
+	src/verify/compare.h src/verify/entries.c src/verify/entries.h src/verify/examine.c \
+	src/verify/examine.h src/verify/identify.c src/verify/judge.c src/verify/judge.h \
+	src/verify/labels.c src/verify/labels.h src/verify/lines.c src/verify/load.c \
+	src/verify/load.h src/verify/numeral.c src/verify/numeral.h src/verify/report.c \
+	src/verify/report.h src/verify/rewrite.c src/verify/rewrite.h src/verify/runs.c \
+	src/verify/scanner.c src/verify/scanner.h src/verify/shapes.h src/verify/spool.c \
+	src/verify/spool.h src/verify/table.c src/verify/table.h src/verify/truth.c \
+	src/verify/truth.h src/verify/verify.c src/verify/verify.h
+
+# current:revision:age, as in "Updating library version information" in libtool's manual.
+lib_LTLIBRARIES = libdicecalc.la
+libdicecalc_la_SOURCES =
+libdicecalc_la_LIBADD = libcore.la
+libdicecalc_la_LDFLAGS = -version-info 1:0:0 -no-undefined
+include_HEADERS = include/dicecalc.h
+
+bin_PROGRAMS = dicecalc
+dicecalc_LDADD = libcore.la
+dicecalc_SOURCES = \
+	src/cli/add_command.c src/cli/child.c src/cli/child.h src/cli/command.c src/cli/command.h \
+	src/cli/help.c src/cli/help.h src/cli/josephus_command.c src/cli/layout_options.c \
+	src/cli/layout_options.h src/cli/main.c src/cli/options.c src/cli/options.h \
+	src/cli/output.c src/cli/output.h src/cli/process.c src/cli/process.h \
+	src/cli/roll_command.c src/cli/rolls.c src/cli/rolls.h src/cli/straight_command.c \
+	src/cli/suggest.c src/cli/suggest.h src/cli/table_command.c src/cli/terminal.c \
+	src/cli/terminal.h src/cli/verify_cases.c src/cli/verify_cases.h src/cli/verify_command.c \
+	src/cli/verify_program.c src/cli/verify_program.h src/cli/verify_puzzles.c
+
+pkgconfigdir = $(libdir)/pkgconfig
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+pkgconfig_DATA = dicecalc.pc
+dist_bashcompletion_DATA = data/bash/dicecalc
+dist_zshcompletion_DATA = data/zsh/_dicecalc
+dist_man_MANS = data/dicecalc.1
+
+EXTRA_DIST = LICENSE README.md docs scripts bench/peer.gp tests/bad-commands.txt \
+	tests/installed.sh tests/fuzz
+
+# Tests. Automake's own harness would hide Check's totals in a log.
+if HAVE_CHECK
+check_PROGRAMS = tests/suite
+tests_suite_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
+tests_suite_LDADD = libcore.la $(CHECK_LIBS)
+tests_suite_SOURCES = \
+	tests/brute.c tests/brute.h tests/main.c tests/suites.h tests/support.c tests/support.h \
+	tests/test_answers.c tests/test_decimal.c tests/test_dist.c tests/test_docs.c \
+	tests/test_formats.c tests/test_notation.c tests/test_process.c tests/test_puzzles.c \
+	tests/test_radix.c tests/test_threads.c tests/test_verify.c tests/test_verify_command.c
+
+check-local: tests/suite$(EXEEXT) dicecalc$(EXEEXT)
+	PATH="$(abs_builddir):$$PATH" SOURCE="$(abs_srcdir)" tests/suite$(EXEEXT)
+else
+check-local:
+	@echo "The tests need Check and pkg-config. Install them and run configure again." >&2; exit 1
+endif
+
+installcheck-local:
+	CC="$(CC)" PKG_CONFIG="$(PKG_CONFIG)" $(SHELL) "$(srcdir)/tests/installed.sh" \
+		"$(bindir)" "$(libdir)" "$(abs_srcdir)"
+
+# Benchmarks. Only these need FLINT and PARI/GP.
+EXTRA_PROGRAMS = bench/bench bench/flint-peer
+bench_bench_SOURCES = bench/bench.c bench/estimates.c bench/estimates.h bench/measure.c \
+	bench/measure.h
+bench_bench_LDADD = libcore.la
+bench_flint_peer_SOURCES = bench/flint_peer.c
+bench_flint_peer_LDADD = -lflint
+CLEANFILES = $(EXTRA_PROGRAMS)
+
+bench: dicecalc$(EXEEXT) $(EXTRA_PROGRAMS)
+	bench/bench$(EXEEXT) ./dicecalc$(EXEEXT) bench/flint-peer$(EXEEXT) "$(srcdir)/bench/peer.gp" $(PARTS)
+
+FUZZ_SECONDS = 600
+fuzz: dicecalc$(EXEEXT)
+	"$(srcdir)/scripts/fuzz" ./dicecalc$(EXEEXT) $(FUZZ_SECONDS) $(PARTS)
+
+clean-local:
+	rm -rf fuzz-work
+
+.PHONY: bench fuzz

@@ -1,0 +1,20 @@
+/* One suite for each tests/test_NAME.c. CK_RUN_SUITE=NAME runs just that one. */
+#ifndef DICE_TESTS_SUITES_H
+#define DICE_TESTS_SUITES_H
+
+#include <check.h>
+
+Suite *answers_suite(void);
+Suite *decimal_suite(void);
+Suite *dist_suite(void);
+Suite *docs_suite(void);
+Suite *formats_suite(void);
+Suite *notation_suite(void);
+Suite *process_suite(void);
+Suite *puzzles_suite(void);
+Suite *radix_suite(void);
+Suite *threads_suite(void);
+Suite *verify_suite(void);
+Suite *verify_command_suite(void);
+
+#endif
