@@ -101,6 +101,30 @@ START_TEST(ranges_and_quantiles_match_the_table) {
 }
 END_TEST
 
+/* Large enough for several runs of terms, and for their common primes to cancel. */
+START_TEST(long_sums_match_the_recurrence) {
+    static const struct dice_group groups[] = {{9000, 2}, {5000, 6}, {700, 101}, {150, 400}};
+    dice_roll *roll = plain(groups[_i / 2].dice, groups[_i / 2].sides);
+    const bool cumulative = _i % 2;
+    dice_rows *rows = NULL;
+    ck_assert_int_eq(dice_rows_new(&rows, roll, cumulative ? DICE_AT_MOST : DICE_EXACTLY, context),
+                     DICE_OK);
+    dice_set_method(DICE_METHOD_FORMULA, context);
+    mpz_t expected, ways;
+    mpz_inits(expected, ways, NULL);
+    for (int64_t sum = 0; dice_rows_next(&sum, expected, rows);) {
+        if (sum % 601 != 0)
+            continue;
+        ck_assert_int_eq(dice_roll_ways(ways, roll, cumulative ? INT64_MIN : sum, sum, context),
+                         DICE_OK);
+        ck_assert(mpz_cmp(ways, expected) == 0);
+    }
+    mpz_clears(expected, ways, NULL);
+    dice_rows_free(rows);
+    dice_roll_free(roll);
+}
+END_TEST
+
 START_TEST(mixed_dice_and_closed_forms_match_the_table) {
     for (int round = 0; round < 200; round++) {
         struct fair_sum fair = {dice_alloc(3, sizeof *fair.groups), (size_t)random_below(4)};
@@ -216,6 +240,7 @@ Suite *dist_suite(void) {
     Suite *suite = new_suite("dist", &tests);
     tcase_add_loop_test(tests, every_method_matches_the_plain_dp, 0, DICE_METHOD_FORMULA + 1);
     tcase_add_test(tests, ranges_and_quantiles_match_the_table);
+    tcase_add_loop_test(tests, long_sums_match_the_recurrence, 0, 8);
     tcase_add_test(tests, mixed_dice_and_closed_forms_match_the_table);
     tcase_add_loop_test(tests, bounds_hold_the_exact_chance, 0, 12);
     tcase_add_loop_test(tests, progress_can_cancel, 0, DICE_METHOD_FORMULA + 1);

@@ -144,11 +144,15 @@ static void put_y_axis(const struct chart *chart) {
     dice_text_free(&title);
 }
 
+static double sum_label_width(const struct picture *picture) {
+    return 8 * ceil(log10(fmax(fabs((double)picture->low), fabs((double)picture->high)) + 1));
+}
+
 static void put_x_axis(const struct chart *chart) {
     const int64_t low = chart->picture->low;
     const uint64_t span = distance(low, chart->picture->high);
-    const double digits = log10(fmax(fabs((double)low), fabs((double)chart->picture->high)) + 1);
-    const uint64_t step = (uint64_t)dice_round_step(fmax(1, (22 + 8 * ceil(digits)) / chart->slot));
+    const uint64_t step =
+        (uint64_t)dice_round_step(fmax(1, (22 + sum_label_width(chart->picture)) / chart->slot));
     const uint64_t past = magnitude(low) % step;
     const uint64_t first = low < 0 || past == 0 ? past : step - past;
     for (uint64_t i = 0; first <= span && i <= (span - first) / step; i++) {
@@ -298,10 +302,11 @@ static void put_titles(const struct chart *chart) {
 
 void dice_draw_chart(struct text *out, const struct picture *picture) {
     const struct roll_list list = picture->report->list;
-    struct chart chart = {.out = out,
-                          .picture = picture,
-                          .layout = &picture->report->layout,
-                          .right = WIDTH - 32 - legend_width(list)};
+    struct chart chart = {
+        .out = out,
+        .picture = picture,
+        .layout = &picture->report->layout,
+        .right = WIDTH - fmax(32 + legend_width(list), 12 + sum_label_width(picture) / 2)};
     choose_scales(&chart);
     dice_text_printf(out,
                      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
