@@ -152,7 +152,7 @@ static void weigh(mpz_t weight, const struct dist *dist, bool zero) {
             mpz_add(weight, weight, dist->weights[i]);
 }
 
-static struct dist *connect(const struct dist *a, enum operation op, const struct dist *b) {
+static struct dist *logical(const struct dist *a, enum operation op, const struct dist *b) {
     mpz_t ways, other;
     mpz_inits(ways, other, NULL);
     weigh(ways, a, op == OP_OR);
@@ -222,7 +222,7 @@ struct dist *dice_dist_combine(const struct dist *a, enum operation op, const st
     const double each = addmul_seconds(bits_of(a->total), bits_of(b->total)) + 4e-8;
     if (!dice_work_charge(work, rows * each, table_bytes(table ? rows : 4, bits)))
         return NULL;
-    return table ? extreme(a, op, b) : is_comparison(op) ? compare(a, op, b) : connect(a, op, b);
+    return table ? extreme(a, op, b) : is_comparison(op) ? compare(a, op, b) : logical(a, op, b);
 }
 
 struct dist *dice_dist_negate(const struct dist *dist, struct work *work) {
