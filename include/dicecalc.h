@@ -123,9 +123,10 @@ typedef struct dice_roll dice_roll;
 DICE_API dice_status dice_roll_plain(dice_roll **roll, uint64_t dice, uint64_t sides,
                                      dice_context *context);
 
-/* A roll in dice notation, such as "4d6kh3". The caller frees it with dice_roll_free(). A sum of
- * plain dice costs nothing yet; any other roll is computed here and held in memory.
- * DICE_BAD_INPUT: the message's further lines show the text with a caret under the fault. */
+/* A roll in dice notation, such as "4d6kh3"; here a bare number is a constant. The caller frees
+ * it with dice_roll_free(). A sum of plain dice costs nothing yet; any other roll is computed here
+ * and held in memory. DICE_BAD_INPUT: the message's further lines show the text with a caret under
+ * the fault. */
 DICE_API dice_status dice_roll_parse(dice_roll **roll, const char *notation, dice_context *context);
 DICE_API void dice_roll_free(dice_roll *roll);
 

@@ -96,11 +96,20 @@ static int64_t mode_of(const dice_roll *roll) {
     return offset_by(roll->min, offset);
 }
 
-static dice_status moment(mpq_t value, const dice_roll *roll, unsigned long order) {
-    if (roll->held)
-        held_moment(value, roll->held, order);
-    else
+static dice_status moment(mpq_t value, const dice_roll *roll, unsigned long order,
+                          dice_context *context) {
+    if (!roll->held) {
         fair_moment(value, roll, order);
+        return DICE_OK;
+    }
+    /* Each power takes a pass over the rows and a few gcds. */
+    const double bits = dice_roll_bits(roll);
+    struct cost cost = dice_number_cost((double)order * bits);
+    cost.seconds =
+        (double)order * (40 * cost.seconds + 4 * dice_roll_rows(roll) * pass_seconds(bits));
+    if (!dice_afford(cost, "this statistic", "use fewer dice", context))
+        return context->status;
+    held_moment(value, roll->held, order);
     return DICE_OK;
 }
 
@@ -125,13 +134,13 @@ dice_status dice_roll_statistic(mpq_t value, const dice_roll *roll, dice_statist
         return dice_roll_quantile(&median, roll, value, context) == DICE_OK ? whole(value, median)
                                                                             : context->status;
     case DICE_STAT_MEAN:
-        return moment(value, roll, 1);
+        return moment(value, roll, 1, context);
     case DICE_STAT_VARIANCE:
-        return moment(value, roll, 2);
+        return moment(value, roll, 2, context);
     case DICE_STAT_THIRD_MOMENT:
-        return moment(value, roll, 3);
+        return moment(value, roll, 3, context);
     case DICE_STAT_FOURTH_MOMENT:
-        return moment(value, roll, 4);
+        return moment(value, roll, 4, context);
     }
     return status_of(FAIL(context, DICE_BAD_INPUT, "unknown statistic %d", (int)which), context);
 }
