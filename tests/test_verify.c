@@ -2,8 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "support.h"
 #include "verify/verify.h"
+
+#include "support.h"
 
 Suite *verify_suite(void);
 
@@ -91,6 +92,10 @@ static const char *const shapes[] = {
     "H\xF6he 2: 1\nH\xF6he 3: 2\nH\xF6he 4: ~3\nH\xF6he 5: 2\nH\xF6he 6: 1\n",
     "\033[1;32m2\033[0m 1\n\033[31m3\033[0m 2\n4 ~3\n5 2\n6 1\n",
     "0 0\n1 ~0\n2 1\n3 2\n4 3\n5 2\n6 1\n7 ~0\n",
+    "Sum: 2\nWays: 1\n\nSum: 3\nWays: 2\n\nSum: 4\nWays: ~3\n\nSum: 5\nWays: 2\n\nSum: ~6\nWays: "
+    "1\n",
+    "2: 1  3: 2  4: ~3\n5: 2  6: ~1\n",
+    "2 with 2 dice: 1\n3 with 2 dice: 2\n4 with 2 dice: ~3\n5 with 2 dice: 2\n6 with 2 dice: 1\n",
     "[1, 2, 3, 2, 1]\n[1, 2, ~3, 2, 1]\n",
     "first\n2 1\n3 2\n4 3\n5 2\n6 1\nsecond\n2 1\n3 2\n4 ~3\n5 2\n6 1\n",
 };
@@ -163,6 +168,13 @@ static const struct {
      "single precision"},
     {"2d3", "2 1093\n3 2251\n4 3290\n5 2270\n6 1096\n", DIFFERS, "simulation"},
     {"4d2", "[0.06, 0.25, 0.38, 0.25, 0.06]", MATCHES, "5 rows"},
+    {"d{1,2:29998}", "1,3.33344E-05\n2,0.999966667\n", DIFFERS, "sum 2"},
+    {"d{1,2:29998}", "1,3.33344E-05\n2,0.999966666\n", MATCHES, "spreadsheet"},
+    {"2d2", "s=2 w=1\ns=3 w=2\ns=4 w=1\n\ns=9 w=1\n", DIFFERS, "line 5"},
+    {"1d6", "1 2 3 4 5 6\n", DIFFERS, "sum 2"},
+    {"3d3", "1 3 6 7\n6 3 1\n", MATCHES, "7 rows"},
+    {"d{1:210,2:1540}", "1,210\n2,\"1,540\"\n", MATCHES, "thousands"},
+    {"0d6", "0\t1\t1\t100\n", MATCHES, "1 row"},
     {"0d6", "0 1\n", MATCHES, "1 row"},
     {"d{1,5,100}", "[0.33, 0.33, 0.33]", MATCHES, "3 rows"},
     {"d3-2", "-1 1/3\n0 1/3\n1 1/3\n", MATCHES, "3 rows"},
@@ -275,7 +287,7 @@ START_TEST(a_table_of_zeros_proves_nothing) {
 /* Changes one digit of one row's value, other than its last, which may be a tie. */
 static bool change_a_digit(char *table, size_t length) {
     char *at = table + random_below(length);
-    if (!is_digit(at[0]) || !is_digit(at[1]) || !is_digit(at[2]))
+    if (strstr(at, "\\endhead") || !is_digit(at[0]) || !is_digit(at[1]) || !is_digit(at[2]))
         return false;
     const char *start = at;
     while (start > table && (is_digit(start[-1]) || start[-1] == '.'))

@@ -103,6 +103,10 @@ static void add_to_profile(struct profile *profile, const struct numeral *numera
     profile->any_decimal |= decimal;
     if (decimal && numeral->digits > profile->digits)
         profile->digits = numeral->digits;
+    if (numeral->has_exponent && numeral->digits > profile->exponent_digits)
+        profile->exponent_digits = numeral->digits;
+    if (!numeral->has_exponent && numeral->place < profile->plain_place)
+        profile->plain_place = numeral->place;
     if (decimal && numeral->place < profile->place)
         profile->place = numeral->place;
 }
@@ -150,19 +154,16 @@ static double unlikeness(const struct reading *reading, size_t i, const dice_rol
     if (!profile->whole || (profile->constant && rows > 1))
         return INFINITY;
     const double span = (double)distance(profile->min, profile->max);
+    /* Counts rise and fall, start at 1, and are seldom spread as sums are. */
+    const bool dense = span + 1 >= 0.75 * rows && span <= 1.25 * rows;
+    const bool may_be_sums = i == 0 && (dense || profile->min != 1);
+    if (!roll && span + 1 == rows)
+        return ordered ? 0.5 * is_index(profile) : 2;
     if (!roll)
-        return ordered && span < rows ? is_index(profile)
-               : span + 1 == rows     ? 2
-               : i == 0               ? 3
-                                      : INFINITY;
+        return may_be_sums || (i == 0 && ordered) ? 5 : INFINITY;
     const double off = fabs((double)profile->min - (double)roll->min) +
                        fabs((double)profile->max - (double)roll->max);
-    if (ordered)
-        return off;
-    /* Counts rise and fall, and are seldom where the sums should be. */
-    const bool dense =
-        span + 1 >= 0.75 * rows && span <= 2 * rows && profile->min >= roll->min - (roll->min > 0);
-    return off == 0 || (i == 0 && (dense || profile->min != 1)) ? off + 0.5 : INFINITY;
+    return ordered ? off : off == 0 || may_be_sums ? off + 0.5 : INFINITY;
 }
 
 static void choose_sum_column(struct reading *reading, const dice_roll *roll) {
@@ -197,6 +198,23 @@ static int64_t first_sum_of_list(const struct reading *reading, const dice_roll 
     return values->leading_zeros >= (uint64_t)roll->min ? 0 : roll->min;
 }
 
+/* In "a sum of 9 with 3 dice has 25 ways" the 3 is no value. */
+static void ignore_dice_in_sentences(struct reading *reading, const struct dice_group *group) {
+    const struct table *table = reading->table;
+    size_t values = 0;
+    for (size_t i = 0; i < table->width; i++)
+        values += holds_values(&reading->columns[i]);
+    for (size_t i = 0; i < table->width && values > 1; i++) {
+        struct column *column = &reading->columns[i];
+        const uint64_t number = (uint64_t)column->profile.first;
+        if (column->role == ROLE_VALUE && column->profile.constant && table->words[i + 1] &&
+            table->rows > 1 && (number == group->dice || number == group->sides)) {
+            column->role = ROLE_IGNORED;
+            values--;
+        }
+    }
+}
+
 void dice_place_sums(struct reading *reading, const dice_roll *roll) {
     const struct verify_settings *settings = reading->settings;
     const size_t width = reading->table->width;
@@ -215,6 +233,8 @@ void dice_place_sums(struct reading *reading, const dice_roll *roll) {
         else if (!settings->columns && column->role == ROLE_VALUE && column->profile.constant)
             column->role = ROLE_IGNORED;
     }
+    if (!settings->columns && roll && !roll->held && roll->fair.count == 1)
+        ignore_dice_in_sentences(reading, roll->fair.groups);
     if (settings->has_first_sum) {
         reading->first_sum = settings->first_sum;
         if (!settings->columns && width > 1 && is_index(&reading->columns[0].profile))

@@ -31,8 +31,9 @@ struct profile {
     bool any_percent, any_exponent, any_one_in, any_decimal;
     int64_t first, min, max;
     uint64_t zeros, leading_zeros;
-    long digits, place; /* the most, and the finest */
-    double total;       /* roughly */
+    long digits, place;                /* the most, and the finest */
+    long exponent_digits, plain_place; /* the same, with an exponent and without */
+    double total;                      /* roughly */
 };
 
 struct column {

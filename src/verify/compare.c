@@ -4,6 +4,9 @@
 
 enum { GUARD_BITS = 128, MAX_PLACES_WITH_EXPONENTS = 40 };
 
+/* A cell of 11 characters holds 0.027777778 or 2.14335E-05. */
+enum { SPREADSHEET_PLACES = 9, SPREADSHEET_DIGITS = 6 };
+
 void dice_comparer_init(struct comparer *c, struct rule rule) {
     *c = (struct comparer){.rule = rule};
     mpz_inits(c->found.numerator, c->found.denominator, c->expected.numerator,
@@ -155,8 +158,8 @@ static double relative_error(struct comparer *c) {
     return log10(fraction) + (double)exponent * DIGITS_PER_BIT;
 }
 
-static void measure(struct comparer *c, const struct column *column, bool rounded) {
-    const double digits = rounded ? (double)column->profile.digits : 0;
+static void measure(struct comparer *c, bool rounded) {
+    const double digits = rounded ? (double)c->numeral.digits : 0;
     const mpfr_prec_t bits = GUARD_BITS + (mpfr_prec_t)(digits / DIGITS_PER_BIT);
     mpfr_ptr reals[] = {c->found_real, c->expected_real, c->error, c->bound, c->scratch};
     for (size_t i = 0; i < sizeof reals / sizeof(mpfr_ptr); i++)
@@ -168,7 +171,7 @@ static void measure(struct comparer *c, const struct column *column, bool rounde
 }
 
 static struct comparison verdict_of(bool right, double error) {
-    return (struct comparison){{right, right}, false, error};
+    return (struct comparison){{right, right, right}, false, error};
 }
 
 struct comparison dice_compare_cell(struct comparer *c, const struct reading *reading,
@@ -185,7 +188,7 @@ struct comparison dice_compare_cell(struct comparer *c, const struct reading *re
         return verdict_of(right, right ? -INFINITY : INFINITY);
     }
     const bool rounded = numeral->kind == NUMERAL_DECIMAL && dice_column_is_rounded(column);
-    measure(c, column, rounded);
+    measure(c, rounded);
     if (!rounded && equal_integers(c))
         return verdict_of(true, -INFINITY);
     const double error = relative_error(c);
@@ -204,11 +207,16 @@ struct comparison dice_compare_cell(struct comparer *c, const struct reading *re
     struct comparison result = {.coarse = numeral->digits == 0, .error = error};
     if (dice_column_allows_places(column))
         result.right[MODEL_PLACES] = rounds_to(c, column->profile.place);
-    if (numeral->digits > 0) {
-        /* Just below a power of ten the significant digits reach one place further. */
-        const bool below = numeral->power_of_ten && mpfr_cmp(c->expected_real, c->found_real) < 0;
-        result.right[MODEL_DIGITS] =
-            rounds_to(c, numeral->place + numeral->digits - column->profile.digits - below);
-    }
+    if (numeral->digits == 0)
+        return result;
+    /* Just below a power of ten the significant digits reach one place further. */
+    const bool below = numeral->power_of_ten && mpfr_cmp(c->expected_real, c->found_real) < 0;
+    const long lead = numeral->place + numeral->digits - below;
+    const struct profile *profile = &column->profile;
+    result.right[MODEL_DIGITS] = rounds_to(c, lead - profile->digits);
+    if (profile->plain_place == -SPREADSHEET_PLACES &&
+        profile->exponent_digits == SPREADSHEET_DIGITS)
+        result.right[MODEL_SPREADSHEET] =
+            rounds_to(c, numeral->has_exponent ? lead - SPREADSHEET_DIGITS : -SPREADSHEET_PLACES);
     return result;
 }

@@ -7,7 +7,12 @@
 #include "verify/truth.h"
 
 /* How a column was rounded. One model has to hold for all of it. */
-enum model { MODEL_DIGITS, MODEL_PLACES, MODEL_LIMIT };
+enum model {
+    MODEL_DIGITS,
+    MODEL_PLACES,
+    MODEL_SPREADSHEET, /* fixed places, but significant digits where there is an exponent */
+    MODEL_LIMIT
+};
 
 struct rule {
     mpq_srcptr tolerance; /* relative */
@@ -21,6 +26,11 @@ struct comparison {
     bool coarse;  /* a zero that stands for something else */
     double error; /* log10 of the relative error; -INFINITY for none */
 };
+
+static inline bool right_somehow(struct comparison result) {
+    return result.right[MODEL_DIGITS] || result.right[MODEL_PLACES] ||
+           result.right[MODEL_SPREADSHEET];
+}
 
 /* The values being compared, and scratch space. */
 struct comparer {

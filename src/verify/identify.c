@@ -20,6 +20,9 @@ static bool is_possible(const struct reading *reading, size_t i, enum role role,
         return false;
     if (column->role != ROLE_VALUE)
         return role == column->role;
+    /* 1 2 3 4 5 6 alone is a list of sums, though it is also one die's cumulative counts. */
+    if (!reading->has_sums && profile->consecutive && !column->view_known && view != DICE_EXACTLY)
+        return false;
     if (profile->any_percent)
         return role == ROLE_PERCENT;
     switch (role) {
@@ -52,10 +55,10 @@ static void score_row(column_scores *scores, struct walk *walk) {
                     (guess.role == ROLE_NORMAL && score->misses > score->hits + 2))
                     continue;
                 const struct comparison result = compare_as(walk, i, &guess);
-                const bool right = result.right[MODEL_DIGITS] || result.right[MODEL_PLACES];
+                const bool right = right_somehow(result);
                 score->hits += right && walk->comparer.numeral.digits > 0;
                 score->misses += !right;
-                score->near += result.error < -0.7 && walk->comparer.numeral.digits > 0;
+                score->near += !right && result.error < -0.7 && walk->comparer.numeral.digits > 0;
             }
         }
     }
@@ -78,8 +81,8 @@ static double merit(struct score score) {
     if (score.misses == 0 && score.hits > 0)
         return 1e6;
     /* A few hits among many misses are chance. */
-    return 3 * (double)(score.hits + score.near) < tried ? 0
-                                                         : (double)(2 * score.hits + score.near);
+    const double fits = (double)(score.hits + score.near);
+    return fits < 2 || 3 * fits < tried ? 0 : (double)(2 * score.hits + score.near);
 }
 
 static void choose_meaning(struct reading *reading, size_t i, column_scores scores) {
@@ -91,7 +94,14 @@ static void choose_meaning(struct reading *reading, size_t i, column_scores scor
             const struct score score = scores[role][view];
             /* These check little or nothing, so they must not excuse a wrong column. */
             const bool weak = role == ROLE_NORMAL || role == ROLE_TOTAL;
-            if (merit(score) > best && !(weak && score.misses > score.hits / 4)) {
+            /* Small integers resemble many things that were rounded to no places. */
+            const bool vague = (role == ROLE_PERCENT || role == ROLE_ONE_IN) &&
+                               column->profile.integers && !column->profile.any_one_in;
+            /* One die's numerators are its counts too, but its denominators are nothing else. */
+            const bool wins_tie =
+                role == ROLE_NUMERATOR && best > 0 && merit(score) == best && score.misses == 0;
+            if ((merit(score) > best || wins_tie) &&
+                !((weak || vague) && score.misses > score.hits / 4)) {
                 best = merit(score);
                 column->role = role;
                 column->view = (dice_view)view;

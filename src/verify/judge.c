@@ -47,8 +47,8 @@ static void store_value(char *out, struct text *text) {
         (void)snprintf(out, VALUE_BYTES, "%.*s...%s", (int)half, string,
                        string + text->length - half);
     for (; *out; out++)
-        if (*out == NARROW_SPACE)
-            *out = ' ';
+        if (*out == NARROW_SPACE || *out == QUOTED_COMMA)
+            *out = *out == NARROW_SPACE ? ' ' : ',';
     text->length = 0;
 }
 
@@ -169,10 +169,11 @@ static bool judge_once(struct finding *finding, bool *changed, const struct tria
     finding->rows = walk.rows;
     finding->faults[FAULT_MISSING] = (uint64_t)dice_roll_rows(trial->roll) - walk.truth.visited;
     for (size_t i = 0; i < trial->reading->table->width; i++) {
-        const enum model other = finding->models[i] == MODEL_DIGITS ? MODEL_PLACES : MODEL_DIGITS;
-        if (wrong[i][other] < wrong[i][finding->models[i]]) {
-            finding->models[i] = other;
-            *changed = true;
+        for (enum model other = 0; other < MODEL_LIMIT; other++) {
+            if (wrong[i][other] < wrong[i][finding->models[i]]) {
+                finding->models[i] = other;
+                *changed = true;
+            }
         }
         finding->wrong_cells[i] = wrong[i][finding->models[i]];
     }
@@ -207,9 +208,11 @@ bool dice_reproduces(const struct trial *trial, dice_context *context) {
             if (!holds_values(&trial->reading->columns[i]))
                 continue;
             const struct comparison result = compare_as(&walk, i, &trial->reading->columns[i]);
-            failed[i][MODEL_DIGITS] |= !result.right[MODEL_DIGITS];
-            failed[i][MODEL_PLACES] |= !result.right[MODEL_PLACES];
-            holds = !failed[i][MODEL_DIGITS] || !failed[i][MODEL_PLACES];
+            holds = false;
+            for (enum model model = 0; model < MODEL_LIMIT; model++) {
+                failed[i][model] |= !result.right[model];
+                holds = holds || !failed[i][model];
+            }
             informative = informative || walk.comparer.numeral.digits > 0;
         }
     }

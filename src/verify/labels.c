@@ -43,7 +43,7 @@ static void apply_label(struct column *column, const char *label) {
         column->view = at_least ? DICE_AT_LEAST : DICE_AT_MOST;
         column->view_known = true;
     }
-    if (MENTIONS(label, "normal"))
+    if (MENTIONS(label, "normal") && !MENTIONS(label, "normali"))
         column->role = ROLE_NORMAL;
     else if (MENTIONS(label, "one_in", "one in", "one-in"))
         column->role = ROLE_ONE_IN;

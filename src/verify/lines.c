@@ -50,9 +50,11 @@ static bool is_list(const struct line *line, const struct line *next) {
         any_whole = any_whole || cells[i].numeral.whole;
         counts_up = counts_up && (i == 0 || follows(&cells[i - 1], &cells[i]));
     }
-    const bool repeated =
-        same_integer(&cells[0], &next->cells[0]) && same_integer(&cells[1], &next->cells[1]);
-    return (uniform && !any_whole) || (counts_up && line->count > 3) || repeated ||
+    const bool repeated = same_integer(&cells[0], &next->cells[0]) &&
+                          (cells[0].opens || same_integer(&cells[1], &next->cells[1]));
+    return (uniform && !any_whole) ||
+           (cells[0].numeral.whole && dice_line_wraps(cells, line->count, next->cells)) ||
+           (counts_up && line->count > 3) || repeated ||
            (line->count >= 6 && (cells[0].opens || line->count != next->count));
 }
 
@@ -141,7 +143,7 @@ bool dice_match_lines(struct table *table, struct scanner *scanner, struct sourc
         return false;
     dice_shape_like_line(table, &first, (size_t)min_u64(first.count, second.count));
     if (!dice_line_is_row(&first, table) || !dice_line_is_row(&second, table) ||
-        is_list(&first, &second))
+        (!source->rows_only && is_list(&first, &second)))
         return false;
     struct trend trend;
     start_trend(&trend, &first, &second, table->width);

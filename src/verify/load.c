@@ -60,11 +60,12 @@ static void clean_line(struct text *out, const char *line) {
 }
 
 static void note_separators(struct spool *spool, const char *line) {
-    static const char marks[] = {',', ' ', '\'', '_', '.', NARROW_SPACE, '\0'};
+    static const char marks[] = {',', ' ', '\'', '_', '.', NARROW_SPACE, QUOTED_COMMA, '\0'};
     for (const char *at = strpbrk(line, marks); at; at = strpbrk(at + 1, marks)) {
         if (at == line || !is_digit(at[-1]) || !is_digit(at[1]))
             continue;
-        if (*at == ',')
+        spool->has_quoted_commas |= *at == QUOTED_COMMA;
+        if (*at == ',' || *at == QUOTED_COMMA)
             spool->has_commas = true;
         else if (is_triple(at + 1))
             spool->has_triples = true;

@@ -11,9 +11,13 @@ static const char *after_any(const char *at, const char *const *spellings) {
     return NULL;
 }
 
+static bool is_mark(char c, char mark) {
+    return c == mark || (c == QUOTED_COMMA && mark == ',');
+}
+
 static bool is_thousands_mark(char c, struct dialect dialect) {
     return dialect.thousands &&
-           (c == dialect.thousands || c == NARROW_SPACE || c == '\'' || c == '_');
+           (is_mark(c, dialect.thousands) || c == NARROW_SPACE || c == '\'' || c == '_');
 }
 
 static const char *skip_integer(const char *start, struct dialect dialect) {
@@ -86,7 +90,7 @@ static const char *read_divisor(struct numeral *numeral, const char *text, const
     if (!at || !is_digit(at[*at == '-']))
         return start;
     const char *end = skip_integer(at + (*at == '-'), dialect);
-    if (*end == dialect.point && is_digit(end[1]))
+    if (is_mark(*end, dialect.point) && is_digit(end[1]))
         return start;
     numeral->negative ^= *at == '-';
     numeral->kind = NUMERAL_FRACTION;
@@ -117,7 +121,7 @@ static const char *read_finite(struct numeral *numeral, const char *text, const 
     const char *start = numeral->one_in ? after_odds : at;
     at = skip_integer(start, dialect);
     bool has_point = false;
-    if (*at == dialect.point && is_digit(at[1]) && (at > start || *at == '.')) {
+    if (is_mark(*at, dialect.point) && is_digit(at[1]) && (at > start || *at == '.')) {
         const size_t places = strspn(at + 1, DIGITS);
         numeral->place = -(long)places;
         at += 1 + places;

@@ -9,7 +9,8 @@
 enum {
     MAX_NUMBER_LENGTH = 4000000,
     MAX_EXPONENT = 10000000,
-    NARROW_SPACE = 0x1F /* stands for the no-break spaces, which may separate thousands */
+    QUOTED_COMMA = 0x1E, /* stands for a comma in a quoted number, as CSV has them */
+    NARROW_SPACE = 0x1F  /* stands for the no-break spaces, which may separate thousands */
 };
 
 struct dialect {

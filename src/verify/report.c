@@ -30,6 +30,10 @@ static void put_column(struct text *out, const struct column *column, enum model
     text_put(out, dice_role_name(column->role));
     if (!dice_column_is_rounded(column))
         return;
+    if (model == MODEL_SPREADSHEET) {
+        text_put(out, " (as a spreadsheet rounds)");
+        return;
+    }
     const long count = model == MODEL_PLACES ? -column->profile.place : column->profile.digits;
     dice_text_printf(out, " (%ld %s%s)", count, model == MODEL_PLACES ? "place" : "digit",
                      plural((uint64_t)count));
@@ -45,7 +49,7 @@ static void put_reading(struct text *out, const struct finding *finding,
     }
     if (!reading->has_sums)
         dice_text_printf(out, ", starting at %" PRId64, reading->first_sum);
-    if (reading->source->dialect.point == ',')
+    if (reading->source->dialect.point != '.')
         text_put(out, ", with decimal commas");
     else if (reading->source->dialect.thousands)
         text_put(out, ", with thousands separators");

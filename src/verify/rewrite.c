@@ -106,6 +106,18 @@ static const char *put_fraction(struct text *out, const char *at) {
     return NULL;
 }
 
+/* Appends a quoted number, such as "1,540", with its commas marked. NULL if there is none. */
+static const char *put_quoted_number(struct text *out, const char *at) {
+    if (*at != '"' || !is_digit(at[1 + (at[1] == '-')]))
+        return NULL;
+    const char *end = at + 1 + strspn(at + 1, DIGITS ",./eE+-% ");
+    if (*end != '"')
+        return NULL;
+    for (; at <= end; at++)
+        text_char(out, (char)(*at == ',' && is_digit(at[1]) ? QUOTED_COMMA : *at));
+    return at;
+}
+
 /* R starts each line of a vector with the position of its first value: " [7] 0.1388 0.1111". */
 static const char *after_vector_index(const char *line) {
     const char *at = skip_spaces(line);
@@ -131,13 +143,13 @@ enum line_kind dice_rewrite_line(struct text *out, const char *line, enum line_k
     if (put_polynomial(out, line))
         return LINE_PLAIN;
     while (*line) {
-        const size_t plain = strcspn(line, "\\FRm");
+        const size_t plain = strcspn(line, "\\FRm\"");
         text_append(out, line, plain);
         line += plain;
-        const char *end = put_fraction(out, line);
+        const char *end = *line == '"' ? put_quoted_number(out, line) : put_fraction(out, line);
         if (end)
             line = end;
-        else if (line[0] == '\\' && is_one_of(line[1], "%_#"))
+        else if (line[0] == '\\' && is_one_of(line[1], "%_#*{}<>!"))
             line++;
         else if (*line)
             text_char(out, *line++);

@@ -15,9 +15,14 @@ size_t dice_notation_length(const char *text) {
     if (lower_case(*at) != 'd' ||
         !(is_digit(at[1]) || is_one_of(at[1], "%{") || (at[1] == 'F' && !is_letter(at[2]))))
         return 0;
-    while (is_digit(*at) || is_letter(*at) || is_one_of(*at, "!%") ||
-           (is_one_of(*at, "+-*") && (is_digit(at[1]) || at[1] == 'd')))
-        at++;
+    for (;; at++) {
+        const size_t faces = *at == '{' ? 1 + strspn(at + 1, DIGITS " ,:.-") : 0;
+        if (faces > 0 && at[faces] == '}')
+            at += faces;
+        else if (!is_digit(*at) && !is_letter(*at) && !is_one_of(*at, "!%") &&
+                 !(is_one_of(*at, "+-*") && (is_digit(at[1]) || at[1] == 'd')))
+            break;
+    }
     return (size_t)(at - text);
 }
 
@@ -35,6 +40,8 @@ static size_t date_length(const char *text) {
             return 0;
         at += 1 + digits;
     }
+    if (mark == ':' && *at == '.')
+        at += 1 + strspn(at + 1, DIGITS);
     return parts == 3 ? (size_t)(at - text) : 0;
 }
 
@@ -67,6 +74,7 @@ static void add_mark(struct token *token, struct scanner *scanner, char mark) {
         return;
     token->gap = mix(token->gap, mark);
     token->opens = is_one_of(mark, "([{");
+    token->bracketed |= is_one_of(mark, "()[]{}");
     if (token->opens)
         scanner->depth++;
     else if (is_one_of(mark, ")]}") && scanner->depth > 0)
@@ -80,8 +88,12 @@ static bool scan_line(struct token *token, struct scanner *scanner, struct sourc
     token->starts_line = !scanner->mid_line;
     token->line = scanner->line;
     while (*at) {
+        const size_t date = date_length(at);
+        if (date > 0) { /* rows may differ in their time stamps */
+            at += date;
+            continue;
+        }
         size_t word = dice_notation_length(at);
-        word = word ? word : date_length(at);
         /* A dash that touches the number before it, or other dashes, is no sign. */
         const bool joins =
             is_one_of(*at, "+-.") && (at > start ? at[-1] == *at : scanner->mid_line);

@@ -8,6 +8,7 @@
 struct source {
     struct spool *spool;
     struct dialect dialect;
+    bool rows_only; /* take no line for a list: one or two wide rows look just like lists */
     uint64_t oversized_line; /* where a number beyond the limits was seen, or 0 */
 };
 
@@ -26,8 +27,9 @@ struct token {
     uint64_t words;        /* a hash of the words before it on its line; 0 for none */
     uint64_t gap;          /* a hash of all since the last number, but spaces and quotes */
     bool starts_line;
-    bool enclosed; /* a bracket was open at each line break since the last number */
-    bool opens;    /* it comes straight after a bracket */
+    bool enclosed;  /* a bracket was open at each line break since the last number */
+    bool bracketed; /* there was a bracket since the last number */
+    bool opens;     /* it comes straight after a bracket */
 };
 
 /* Moves past the next number. False at the end of the input. */

@@ -19,6 +19,9 @@ void dice_shape_like_line(struct table *table, const struct line *line, size_t w
 bool dice_match_lines(struct table *table, struct scanner *scanner, struct source *source,
                       uint64_t sides);
 
+/* Whether a line's numbers are the start of a list that goes on with `next`, on the next line. */
+bool dice_line_wraps(const struct token *tokens, size_t count, const struct token *next);
+
 /* `counts_up` tells whether the run is a single list of consecutive integers. */
 bool dice_match_run(struct table *table, bool *counts_up, struct scanner *scanner,
                     struct source *source);

@@ -11,9 +11,10 @@ struct spool {
     uint64_t window_start;
     uint64_t size;
     FILE *file;
-    bool failed;      /* reading the file back */
-    bool has_commas;  /* between digits */
-    bool has_triples; /* a digit, a space and exactly three digits */
+    bool failed;     /* reading the file back */
+    bool has_commas; /* between digits */
+    bool has_quoted_commas;
+    bool has_triples; /* a digit, another mark and exactly three digits */
 };
 
 bool dice_spool_write(struct spool *spool, const char *bytes, size_t length, dice_context *context);

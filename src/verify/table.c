@@ -42,7 +42,8 @@ static bool match_table(struct table *table, const struct token *first, struct f
     return true;
 }
 
-/* Passes over a number that starts no table. Several on a line without words are a broken row. */
+/* Passes over a number that starts no table. A line of several without words, or one like the
+ * last table's, is a stray row. */
 static void skip_loose(struct finder *finder, const struct token *token, struct scanner after) {
     if (token->starts_line) {
         struct token cells[MAX_WIDTH + 1];
@@ -50,7 +51,9 @@ static void skip_loose(struct finder *finder, const struct token *token, struct 
         struct scanner ahead = finder->last_loose = finder->scanner;
         dice_read_line(&line, &ahead, finder->source);
         finder->line_has_words = !line.wordless;
-        if (line.wordless && line.count > 1 && finder->strays++ == 0)
+        const bool like_row =
+            finder->previous.width > 0 && dice_line_is_row(&line, &finder->previous);
+        if ((like_row || (line.wordless && line.count > 1)) && finder->strays++ == 0)
             finder->stray_line = token->line;
     }
     finder->loose_digits += (uint64_t)token->numeral.digits + 1;
@@ -71,6 +74,8 @@ static bool match_single_row(struct table *table, struct finder *finder) {
                             .first_line = cells[0].line};
     dice_shape_like_line(table, &line, line.count);
     finder->strays -= line.wordless && line.count > 1;
+    for (size_t i = 0; i < line.count && finder->source->rows_only; i++)
+        finder->loose_digits -= (uint64_t)cells[i].numeral.digits + 1;
     return true;
 }
 
@@ -95,6 +100,8 @@ bool dice_find_table(struct table *table, struct finder *finder) {
         *finder = (struct finder){.source = finder->source, .takes_short_lists = true};
         found = search(table, finder) || match_single_row(table, finder);
     }
+    if (found && table->form == TABLE_LINES)
+        finder->previous = *table;
     finder->tables += found;
     finder->preamble = finder->scanner.offset;
     return found && !finder->source->oversized_line;

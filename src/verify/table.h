@@ -32,6 +32,7 @@ struct finder {
     uint64_t sides; /* if not 0, a complete table of such dice ends without a break */
     struct scanner scanner, last_loose;
     uint64_t preamble;
+    struct table previous; /* the last that was made of lines; its width is 0 if there was none */
     bool line_has_words, takes_short_lists;
     uint64_t tables;
     uint64_t loose_digits; /* in numbers outside any table */

@@ -6,6 +6,8 @@
 #include "verify/examine.h"
 #include "verify/load.h"
 
+enum { SHORT_INPUT_BYTES = 1 << 16 };
+
 /* The whole input, judged with one way of writing numbers. */
 struct attempt {
     struct report report;
@@ -87,24 +89,42 @@ static bool is_better(const struct attempt *attempt, const struct attempt *best)
            attempt->report.rows >= best->report.rows;
 }
 
+static bool is_worth_trying(struct source source) {
+    const struct spool *spool = source.spool;
+    const struct dialect dialect = source.dialect;
+    if (source.rows_only)
+        return spool->size < SHORT_INPUT_BYTES;
+    if (dialect.point == QUOTED_COMMA || dialect.thousands == QUOTED_COMMA)
+        return spool->has_quoted_commas;
+    if (dialect.thousands && dialect.thousands != ',' && !spool->has_triples)
+        return false;
+    return spool->has_commas || (dialect.point != ',' && dialect.thousands != ',');
+}
+
 static bool judge_spool(struct verdict *verdict, struct spool *spool,
                         const struct verify_settings *settings, struct rule rule,
                         dice_context *context) {
-    static const struct dialect dialects[] = {{'.', 0},   {',', 0},   {'.', ','}, {'.', '\''},
-                                              {',', '.'}, {'.', ' '}, {',', ' '}};
+    static const struct source readings[] = {{.dialect = {'.', 0}},
+                                             {.dialect = {',', 0}},
+                                             {.dialect = {QUOTED_COMMA, '.'}},
+                                             {.dialect = {'.', QUOTED_COMMA}},
+                                             {.dialect = {'.', ','}},
+                                             {.dialect = {'.', '\''}},
+                                             {.dialect = {',', '.'}},
+                                             {.dialect = {'.', '.'}},
+                                             {.dialect = {'.', ' '}},
+                                             {.dialect = {',', ' '}},
+                                             {.dialect = {'.', 0}, .rows_only = true}};
     struct attempt best = {0};
     bool ok = true, tried = false;
-    for (size_t i = 0; i < COUNT_OF(dialects) && ok && !(tried && is_success(&best)); i++) {
-        const struct dialect dialect = dialects[i];
-        const bool needs_commas =
-            dialect.thousands == ',' || (dialect.point == ',' && dialect.thousands != '.');
-        const bool needs_triples = dialect.thousands && dialect.thousands != ',';
-        if ((settings->point && settings->point != dialect.point) ||
-            (tried &&
-             ((needs_commas && !spool->has_commas) || (needs_triples && !spool->has_triples))))
+    for (size_t i = 0; i < COUNT_OF(readings) && ok && !(tried && is_success(&best)); i++) {
+        struct source source = readings[i];
+        source.spool = spool;
+        if ((settings->point && (settings->point == '.') != (source.dialect.point == '.')) ||
+            (tried && !is_worth_trying(source)))
             continue;
         struct attempt attempt;
-        ok = make_attempt(&attempt, (struct source){spool, dialect, 0}, settings, rule, context);
+        ok = make_attempt(&attempt, source, settings, rule, context);
         if (ok && (!tried || is_better(&attempt, &best))) {
             free_attempt(&best);
             best = attempt;
