@@ -40,6 +40,7 @@ static int verify(const char *roll, const char *text) {
     verify_bytes(roll, text, strlen(text), (struct verify_settings){__VA_ARGS__})
 
 /* Right tables of 2d3, whose counts are 1 2 3 2 1. Each ~ marks a digit that matters. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): long strings are split */
 static const char *const shapes[] = {
     "2 1\n3 2\n4 ~3\n5 2\n~6 1\n",
     "6 1\n5 2\n4 ~3\n3 2\n2 1",
@@ -99,6 +100,7 @@ static const char *const shapes[] = {
     "[1, 2, 3, 2, 1]\n[1, 2, ~3, 2, 1]\n",
     "first\n2 1\n3 2\n4 3\n5 2\n6 1\nsecond\n2 1\n3 2\n4 ~3\n5 2\n6 1\n",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 /* Drops the marks, and changes the digit after the one numbered `changed`, if there is one. */
 static bool spell(struct text *out, const char *shape, unsigned changed) {

@@ -74,7 +74,7 @@ static bool blame_rounding(struct text *cause, const struct finding *finding, st
         if (i < 2)
             trial.rule.tolerance = given.tolerance;
         /* Errors far smaller than a float's come from something else. */
-        const bool too_fine = i == 3 && finding->worst_error < log10(FLT_EPSILON) - 2;
+        const bool too_fine = i == 3 && finding->worst_error < log10((double)FLT_EPSILON) - 2;
         if (finding->faults[FAULT_WRONG] >= hypotheses[i].least_wrong && !too_fine &&
             dice_reproduces(&trial, context))
             text_put(cause, hypotheses[i].text);

@@ -2,13 +2,13 @@
 
 #include "number/parse.h"
 
-enum { GUARD_BITS = 128, MAX_PLACES_WITH_EXPONENTS = 40 };
+enum { GUARD_BITS = 128, GUARD_DIGITS = 30, MAX_PLACES_WITH_EXPONENTS = 40 };
 
 /* A cell of 11 characters holds 0.027777778 or 2.14335E-05. */
 enum { SPREADSHEET_PLACES = 9, SPREADSHEET_DIGITS = 6 };
 
 void dice_comparer_init(struct comparer *c, struct rule rule) {
-    *c = (struct comparer){.rule = rule};
+    *c = (struct comparer){.rule = rule, .found_offset = UINT64_MAX};
     mpz_inits(c->found.numerator, c->found.denominator, c->expected.numerator,
               c->expected.denominator, c->other.numerator, c->other.denominator, NULL);
     mpfr_inits2(GUARD_BITS, c->found_real, c->expected_real, c->error, c->bound, c->scratch, NULL);
@@ -47,9 +47,14 @@ static void read_value(struct exact *value, struct comparer *c, const struct rea
 static void read_cell(struct comparer *c, const struct reading *reading, const struct entry *entry,
                       size_t position, enum role role) {
     struct exact *found = &c->found;
+    /* A sampled cell is tried under many meanings in a row. */
+    if (role != ROLE_NUMERATOR && c->found_offset == entry->offsets[position])
+        return;
     if (role == ROLE_NUMERATOR)
         read_value(&c->other, c, reading, entry->offsets[position + 1]);
     read_value(found, c, reading, entry->offsets[position]);
+    c->found_offset =
+        role == ROLE_NUMERATOR || c->numeral.one_in ? UINT64_MAX : entry->offsets[position];
     if (role == ROLE_NUMERATOR) {
         mpz_mul(found->numerator, found->numerator, c->other.denominator);
         mpz_mul(found->denominator, found->denominator, c->other.numerator);
@@ -62,9 +67,23 @@ static void read_cell(struct comparer *c, const struct reading *reading, const s
     }
 }
 
+/* One rounding. Up to 10^54 the products are exact, and far cheaper than a power. */
 static void set_power_of_ten(mpfr_t power, long exponent) {
-    mpfr_set_ui(power, 10, MPFR_RNDN);
-    mpfr_pow_si(power, power, exponent, MPFR_RNDN);
+    long left = exponent < 0 ? -exponent : exponent;
+    if (left > 54) {
+        mpfr_set_ui(power, 10, MPFR_RNDN);
+        mpfr_pow_si(power, power, exponent, MPFR_RNDN);
+        return;
+    }
+    mpfr_set_ui(power, 1, MPFR_RNDN);
+    while (left > 0) {
+        unsigned long factor = 1;
+        for (; left > 0 && factor < 1000000000; left--)
+            factor *= 10;
+        mpfr_mul_ui(power, power, factor, MPFR_RNDN);
+    }
+    if (exponent < 0)
+        mpfr_ui_div(power, 1, power, MPFR_RNDN);
 }
 
 /* Five roundings, so the relative error is below 2^(3 - precision). */
@@ -83,14 +102,19 @@ static void set_rational(mpq_t rational, const struct exact *value) {
     dice_scale_by_ten(rational, value->tens);
 }
 
-static bool equal_integers(struct comparer *c) {
-    if (c->found.tens != c->expected.tens)
-        return false;
-    if (mpz_cmp(c->found.denominator, c->expected.denominator) == 0)
+/* By cross-multiplication, which is much faster than reducing the fractions. */
+static bool are_equal(struct comparer *c) {
+    const long tens = c->found.tens - c->expected.tens;
+    if (tens == 0 && mpz_cmp(c->found.denominator, c->expected.denominator) == 0)
         return mpz_cmp(c->found.numerator, c->expected.numerator) == 0;
-    mpz_mul(c->other.numerator, c->found.numerator, c->expected.denominator);
-    mpz_mul(c->other.denominator, c->expected.numerator, c->found.denominator);
-    return mpz_cmp(c->other.numerator, c->other.denominator) == 0;
+    mpz_ptr left = c->other.numerator, right = c->other.denominator;
+    mpz_ui_pow_ui(left, 10, (unsigned long)(tens > 0 ? tens : 0));
+    mpz_ui_pow_ui(right, 10, (unsigned long)(tens < 0 ? -tens : 0));
+    mpz_mul(left, left, c->found.numerator);
+    mpz_mul(left, left, c->expected.denominator);
+    mpz_mul(right, right, c->expected.numerator);
+    mpz_mul(right, right, c->found.denominator);
+    return mpz_cmp(left, right) == 0;
 }
 
 /* An allowance is relative * |expected| if `relative` is not NULL, and else multiple * 10^place. */
@@ -136,7 +160,7 @@ static int compare_error(struct comparer *c, struct allowance allowance) {
     }
     mpfr_sub(c->scratch, c->error, c->bound, MPFR_RNDN);
     if (is_negligible(c->scratch, c->found_real) || is_negligible(c->scratch, c->expected_real))
-        return compare_error_exactly(c, allowance);
+        return mpfr_zero_p(c->bound) ? !are_equal(c) : compare_error_exactly(c, allowance);
     return mpfr_sgn(c->scratch);
 }
 
@@ -158,9 +182,8 @@ static double relative_error(struct comparer *c) {
     return log10(fraction) + (double)exponent * DIGITS_PER_BIT;
 }
 
-static void measure(struct comparer *c, bool rounded) {
-    const double digits = rounded ? (double)c->numeral.digits : 0;
-    const mpfr_prec_t bits = GUARD_BITS + (mpfr_prec_t)(digits / DIGITS_PER_BIT);
+static void measure(struct comparer *c, long digits) {
+    const mpfr_prec_t bits = GUARD_BITS + (mpfr_prec_t)((double)digits / DIGITS_PER_BIT);
     mpfr_ptr reals[] = {c->found_real, c->expected_real, c->error, c->bound, c->scratch};
     for (size_t i = 0; i < sizeof reals / sizeof(mpfr_ptr); i++)
         mpfr_set_prec(reals[i], bits);
@@ -188,10 +211,14 @@ struct comparison dice_compare_cell(struct comparer *c, const struct reading *re
         return verdict_of(right, right ? -INFINITY : INFINITY);
     }
     const bool rounded = numeral->kind == NUMERAL_DECIMAL && dice_column_is_rounded(column);
-    measure(c, rounded);
-    if (!rounded && equal_integers(c))
+    measure(c, 0);
+    double error = relative_error(c);
+    if (!rounded && error < -GUARD_DIGITS && are_equal(c))
         return verdict_of(true, -INFINITY);
-    const double error = relative_error(c);
+    if (error < -GUARD_DIGITS && numeral->digits > GUARD_DIGITS / 2) { /* too close to tell */
+        measure(c, numeral->digits);
+        error = relative_error(c);
+    }
     if (c->rule.underflow && mpfr_cmp_ui_2exp(c->error, 1, c->rule.underflow) < 0)
         return verdict_of(true, error);
     struct allowance noise = {c->rule.tolerance, 0, 0};
@@ -199,6 +226,8 @@ struct comparison dice_compare_cell(struct comparer *c, const struct reading *re
         noise.relative = NULL;
     if (compare_error(c, noise) <= 0)
         return verdict_of(true, error);
+    if (isinf(error) && error < 0) /* wrong, by less than the working precision shows */
+        error = -(double)mpfr_get_prec(c->error) * DIGITS_PER_BIT;
     /* No rounding makes something of nothing, or changes a sign. */
     if (!rounded || mpfr_zero_p(c->expected_real) ||
         mpfr_sgn(c->found_real) * mpfr_sgn(c->expected_real) < 0)

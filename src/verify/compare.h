@@ -36,6 +36,7 @@ static inline bool right_somehow(struct comparison result) {
 struct comparer {
     struct rule rule;
     struct numeral numeral;
+    uint64_t found_offset; /* of the cell that `found` holds as it was written */
     struct exact found, expected, other;
     mpfr_t found_real, expected_real, error, bound, scratch;
     struct text digits;

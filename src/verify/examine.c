@@ -16,22 +16,23 @@ struct hearing {
     struct finding finding;
 };
 
-static bool hear(struct hearing *hearing, const struct reading *reading, const dice_roll *roll,
-                 struct rule rule, dice_context *context) {
+static bool prepare(struct hearing *hearing, const struct reading *reading, const dice_roll *roll,
+                    struct rule rule, dice_context *context) {
     hearing->reading = *reading;
     hearing->trial = (struct trial){
         .reading = &hearing->reading, .entries = &hearing->entries, .roll = roll, .rule = rule};
     dice_place_sums(&hearing->reading, roll);
     return dice_entries_init(&hearing->entries, &hearing->reading, context) &&
-           dice_identify_columns(&hearing->trial, context) &&
-           dice_judge(&hearing->finding, &hearing->trial, context);
+           dice_identify_columns(&hearing->trial, context);
 }
 
 static bool is_right_for(const struct reading *reading, const dice_roll *roll, struct rule rule,
                          dice_context *context) {
     struct hearing hearing;
-    const bool right = hear(&hearing, reading, roll, rule, context) && is_clean(&hearing.finding) &&
-                       hearing.finding.right > 0;
+    const bool right = prepare(&hearing, reading, roll, rule, context) &&
+                       dice_reproduces(&hearing.trial, context) &&
+                       dice_judge(&hearing.finding, &hearing.trial, context) &&
+                       is_clean(&hearing.finding) && hearing.finding.right > 0;
     dice_entries_free(&hearing.entries);
     return right;
 }
@@ -89,7 +90,9 @@ static void explain(struct text *cause, struct hearing *hearing, const struct re
     const dice_roll *roll = hearing->trial.roll;
     const uint64_t *faults = hearing->finding.faults;
     dice_find_cause(cause, &hearing->finding, &hearing->trial, context);
-    if (cause->length > 0 || faults[FAULT_MISSING] + faults[FAULT_EXTRA] == 0)
+    /* A guess must not cost much more than the roll that was asked for. */
+    if (cause->length > 0 || faults[FAULT_MISSING] + faults[FAULT_EXTRA] == 0 ||
+        (double)reading->table->rows > 4 * dice_roll_rows(roll) + 10000)
         return;
     const uint64_t sides =
         !roll->held && roll->fair.count == 1 ? roll->fair.groups[0].sides : USUAL_SIDES;
@@ -126,7 +129,8 @@ static bool examine_against(struct examination *examination, const struct readin
     const uint64_t line = reading->table->first_line + 1;
     struct hearing hearing;
     struct text cause = {0};
-    bool ok = hear(&hearing, reading, roll, examination->rule, context);
+    bool ok = prepare(&hearing, reading, roll, examination->rule, context) &&
+              dice_judge(&hearing.finding, &hearing.trial, context);
     const struct finding *finding = &hearing.finding;
     if (ok && is_clean(finding) && finding->right == 0)
         ok =
@@ -139,7 +143,7 @@ static bool examine_against(struct examination *examination, const struct readin
                   "the first column at line %" PRIu64 " could be a row index or wrong sums; "
                   "say which with --columns index,value or --columns sum,value",
                   line);
-    if (ok && !is_clean(finding))
+    if (ok && !is_clean(finding) && examination->report.wrong_tables < MAX_TABLES_SHOWN)
         explain(&cause, &hearing, reading, context);
     if (ok)
         dice_report_table(&examination->report, finding, &hearing.trial, dice_text_string(&cause));

@@ -135,16 +135,21 @@ static const char *read_finite(struct numeral *numeral, const char *text, const 
     const char *end = read_exponent(numeral, at, has_point);
     numeral->mantissa_start = (size_t)(start - text);
     numeral->mantissa_end = (size_t)(at - text);
-    describe_digits(numeral, start, at);
+    if (at - start <= MAX_NUMBER_LENGTH)
+        describe_digits(numeral, start, at);
     if (!has_point && end == at && !numeral->one_in)
         end = read_divisor(numeral, text, end, dialect);
     return end;
 }
 
 bool dice_numeral_scan(struct numeral *numeral, const char *text, struct dialect dialect) {
+    const char *start = text + (*text == '+' || *text == '-');
+    if (!is_digit(*start) && !is_one_of(lower_case((unsigned char)*start), ".inu#\\\xE2"))
+        return false;
     *numeral = (struct numeral){.negative = *text == '-'};
-    const char *start = text + is_one_of(*text, "+-");
-    const char *end = read_special(numeral, start);
+    const char *end = is_digit(start[0]) && (start[1] != '.' || start[2] != '#')
+                          ? NULL
+                          : read_special(numeral, start);
     end = end ? end : read_finite(numeral, text, start, dialect);
     if (!end)
         return false;

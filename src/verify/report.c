@@ -4,8 +4,6 @@
 
 #include "base/utf8.h"
 
-enum { MAX_TABLES_SHOWN = 50 }; /* of the right ones, and again of the wrong ones */
-
 static const char *const fault_names[FAULT_KINDS] = {"wrong", "missing", "extra", "duplicate"};
 
 void dice_json_member(struct text *out, const char *name, const char *value) {

@@ -4,6 +4,8 @@
 
 #include "verify/judge.h"
 
+enum { MAX_TABLES_SHOWN = 50 }; /* of the right ones, and again of the wrong ones */
+
 /* The report so far. Start it as {json}. */
 struct report {
     bool json;

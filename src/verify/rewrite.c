@@ -118,6 +118,22 @@ static const char *put_quoted_number(struct text *out, const char *at) {
     return at;
 }
 
+/* Undoes the escapes of LaTeX and Markdown that dice notation needs. NULL if there is none. */
+static const char *put_unescaped(struct text *out, const char *at) {
+    static const char *const escapes[][2] = {
+        {"\\textless{}", "<"}, {"\\textgreater{}", ">"}, {"{*}", "*"}};
+    for (size_t i = 0; i < COUNT_OF(escapes); i++) {
+        if (strncmp(at, escapes[i][0], strlen(escapes[i][0])) == 0) {
+            text_put(out, escapes[i][1]);
+            return at + strlen(escapes[i][0]);
+        }
+    }
+    if (at[0] != '\\' || !is_one_of(at[1], "%_#*{}<>!"))
+        return NULL;
+    text_char(out, at[1]);
+    return at + 2;
+}
+
 /* R starts each line of a vector with the position of its first value: " [7] 0.1388 0.1111". */
 static const char *after_vector_index(const char *line) {
     const char *at = skip_spaces(line);
@@ -143,14 +159,13 @@ enum line_kind dice_rewrite_line(struct text *out, const char *line, enum line_k
     if (put_polynomial(out, line))
         return LINE_PLAIN;
     while (*line) {
-        const size_t plain = strcspn(line, "\\FRm\"");
+        const size_t plain = strcspn(line, "\\{FRm\"");
         text_append(out, line, plain);
         line += plain;
         const char *end = *line == '"' ? put_quoted_number(out, line) : put_fraction(out, line);
+        end = end ? end : put_unescaped(out, line);
         if (end)
             line = end;
-        else if (line[0] == '\\' && is_one_of(line[1], "%_#*{}<>!"))
-            line++;
         else if (*line)
             text_char(out, *line++);
     }

@@ -33,7 +33,7 @@ static size_t date_length(const char *text) {
     if (at == text || at - text > 4 || !is_one_of(mark, "-/:."))
         return 0;
     unsigned parts = 1;
-    for (; *at == mark && is_digit(at[1]); parts++) {
+    for (; parts <= 3 && *at == mark && is_digit(at[1]); parts++) {
         const size_t digits = strspn(at + 1, DIGITS);
         /* 2:1:0.03 is a row, and 1.234.567 a number. */
         if (mark == ':' ? digits != 2 : digits == 3 || digits > 4)

@@ -88,7 +88,7 @@ static bool search(struct table *table, struct finder *finder) {
         struct scanner after = finder->scanner;
         if (!dice_scan_in_line(&token, &after, source))
             finder->scanner = after;
-        else if (!(found = match_table(table, &token, finder)))
+        else if (!source->oversized_line && !(found = match_table(table, &token, finder)))
             skip_loose(finder, &token, after);
     }
     return found;
