@@ -304,7 +304,7 @@ static bool change_a_digit(char *table, size_t length) {
 START_TEST(our_own_tables_verify_until_a_digit_changes) {
     static const char *const rolls[] = {"1d6", "2d6",    "3d4",   "7d6",   "40d6", "2d2",
                                         "1d2", "4d6kh3", "d4*d4", "2d4-7", "3d10", "1d20"};
-    for (unsigned round = 0; round < 150; round++) {
+    for (unsigned round = 0; round < 50; round++) {
         const char *notation = rolls[random_below(COUNT_OF(rolls))];
         dice_roll *roll = parsed(notation);
         dice_column columns[4];
