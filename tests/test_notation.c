@@ -1,11 +1,11 @@
 /* Dice notation: values, readings, notes, errors and limits. */
+#include "suites.h"
+
 #include <time.h>
 
 #include "brute.h"
 #include "notation/notation.h"
 #include "support.h"
-
-Suite *notation_suite(void);
 
 /* From Icepool 2.2.2 or by enumeration, at depth 9: the roll, its least and greatest, its mean. */
 static const char *const known[][4] = {

@@ -1,12 +1,12 @@
 /* Reading and judging tables, through the library. */
+#include "suites.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 #include "verify/verify.h"
 
 #include "support.h"
-
-Suite *verify_suite(void);
 
 enum { MATCHES, DIFFERS, AMBIGUOUS, TOO_LARGE };
 
@@ -97,6 +97,9 @@ static const char *const shapes[] = {
     "1\n",
     "2: 1  3: 2  4: ~3\n5: 2  6: ~1\n",
     "2 with 2 dice: 1\n3 with 2 dice: 2\n4 with 2 dice: ~3\n5 with 2 dice: 2\n6 with 2 dice: 1\n",
+    "Enter n: 2: ~1\n3: 2\n4: ~3\n5: 2\n6: 1\n",
+    "There is ~1 way to roll 2\nThere are 2 ways to roll 3\nThere are ~3 ways to roll 4\n"
+    "There are 2 ways to roll 5\nThere is 1 way to roll 6\n",
     "[1, 2, 3, 2, 1]\n[1, 2, ~3, 2, 1]\n",
     "first\n2 1\n3 2\n4 3\n5 2\n6 1\nsecond\n2 1\n3 2\n4 ~3\n5 2\n6 1\n",
 };
@@ -142,6 +145,8 @@ static const struct {
     const char *part;
 } verdicts[] = {
     {"2d3", "", DIFFERS, "no table"},
+    {"2d2", "dp[2][2] = 1\ndp[2][2] = 1\ndp[2][3] = 2\ndp[2][4] = 1\n", DIFFERS, "line 1"},
+    {"2d2", "s: 2\nw: 1\ns: 2\nw: 1\ns: 3\nw: 2\ns: 4\nw: 1\n", DIFFERS, "MISMATCH"},
     {"2d3", "Segmentation fault\n", DIFFERS, "no table"},
     {"2d3", "2 1\n3 2\n5 2\n6 1\n", DIFFERS, "sum 4 is missing"},
     {"2d3", "2 1\n3 2\n4 3\n5 2\n", DIFFERS, "sum 6 is missing"},

@@ -1,7 +1,7 @@
 /* `dicecalc verify` on files, pipes and programs. */
-#include "support.h"
+#include "suites.h"
 
-Suite *verify_command_suite(void);
+#include "support.h"
 
 static const struct {
     const char *command;
@@ -29,7 +29,8 @@ static const struct {
      0, "separators"},
     {"dicecalc 3 | dicecalc verify 2 --format json", 1, "\"cause\":\"another number of dice"},
     {"head -c 70000000 /dev/zero | tr '\\0' 1 | dicecalc verify 2", 3, "64 MiB"},
-    {"dicecalc verify 2 absent", 2, "absent"},
+    {"dicecalc verify 2 absent", 4, "absent"},
+    {"dicecalc 100 --counts | gzip | dicecalc verify 100", 2, "not text"},
     {"dicecalc verify 1..3", 2, "needs a program"},
     {"dicecalc verify 2 --seed 1", 2, "--seed"},
     {"dicecalc verify add --one-based -- true", 2, "--one-based"},

@@ -124,8 +124,8 @@ static bool verify_file(struct verdict *verdict, const struct verify_settings *s
         note(session, "paste the table, then press Ctrl-D");
     FILE *in = piped ? stdin : fopen(path, "rb");
     if (!in)
-        return FAIL(session->context, errno == ENOENT ? DICE_BAD_INPUT : DICE_SYSTEM_ERROR,
-                    "cannot read %s: %s", path, strerror(errno));
+        return FAIL(session->context, DICE_SYSTEM_ERROR, "cannot read %s: %s", path,
+                    strerror(errno));
     const bool ok = dice_verify_input(verdict, in, settings, session->context);
     if (!piped)
         (void)fclose(in);

@@ -36,7 +36,9 @@ static bool is_possible(const struct reading *reading, size_t i, enum role role,
     case ROLE_MOD:
         return profile->integers && mpz_sgn(truth->modulus) > 0;
     case ROLE_NORMAL:
-        return !profile->integers && truth->has_normal;
+        /* It is slow, so it is not tried on a few stray numbers. */
+        return !profile->integers && truth->has_normal &&
+               2 * (double)reading->table->rows >= dice_roll_rows(truth->roll);
     default:
         return true;
     }

@@ -120,13 +120,23 @@ static void decode_utf16(struct text *out, const unsigned char *bytes, size_t le
     }
 }
 
+/* One in fourteen of a compressed file's bytes are control codes that text has no use for. */
+static bool is_binary(const unsigned char *bytes, size_t length) {
+    size_t codes = 0;
+    for (size_t i = 0; i < length; i++)
+        codes += (bytes[i] > 0 && bytes[i] < '\a') || (bytes[i] > '\r' && bytes[i] < '\032');
+    return codes > 16 + length / 50;
+}
+
 bool dice_load_input(struct spool *spool, FILE *in, dice_context *context) {
     struct loader loader = {.spool = spool};
     struct text decoded = {0};
     unsigned char *block = dice_alloc(BLOCK_BYTES + 1, 1);
     size_t length = fread(block, 1, BLOCK_BYTES, in);
     const enum encoding encoding = detect_encoding(block, length);
-    bool ok = true;
+    bool ok = encoding != BYTES || !is_binary(block, length) ||
+              FAIL(context, DICE_BAD_INPUT,
+                   "the input is not text; save a spreadsheet as CSV, or unpack an archive");
     while (ok && length > 0) {
         block[length] = '\0';
         const char *bytes = (const char *)block;

@@ -57,8 +57,12 @@ static size_t word_length(const char *text) {
     return length;
 }
 
-/* "way" and "ways" are one word, and so are bars of letters of any length. */
+/* "way" and "ways" are one word, as are "is" and "are", and bars of letters of any length. */
 static void add_word(struct token *token, const char *word, size_t length) {
+    if (length == 3 && dice_starts_with(word, "are")) {
+        word = "is";
+        length = 2;
+    }
     length -= length > 2 && word[length - 1] == 's';
     for (size_t i = 0; i < length; i++) {
         if (i == 0 || word[i] != word[i - 1]) {

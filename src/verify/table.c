@@ -57,7 +57,29 @@ static void skip_loose(struct finder *finder, const struct token *token, struct 
             finder->stray_line = token->line;
     }
     finder->loose_digits += (uint64_t)token->numeral.digits + 1;
+    finder->loose = *token;
     finder->scanner = after;
+}
+
+/* Whether what was passed over just before the table is one more of its rows. A faulty first row
+ * can keep a table from starting there, and must not pass for a title. */
+static bool follows_own_row(const struct table *table, const struct finder *finder) {
+    if (table->width < 2 || finder->loose.numeral.length == 0)
+        return false;
+    struct token cells[MAX_WIDTH + 1];
+    if (table->form == TABLE_LINES) {
+        struct line line = {.cells = cells};
+        struct scanner before = finder->last_loose;
+        dice_read_line(&line, &before, finder->source);
+        return line.count == table->width && dice_line_is_row(&line, table) &&
+               before.line + 1 >= table->first_line;
+    }
+    struct scanner ahead = table->starts[0];
+    for (size_t i = 0; i <= table->width; i++)
+        if (table->form != TABLE_RUN || !dice_scan(&cells[i], &ahead, finder->source))
+            return false;
+    return cells[0].gap == cells[table->width].gap &&
+           finder->loose.gap == cells[table->width - 1].gap;
 }
 
 /* With nothing better in the input, its last line of numbers is a table of one row. */
@@ -95,7 +117,10 @@ static bool search(struct table *table, struct finder *finder) {
 }
 
 bool dice_find_table(struct table *table, struct finder *finder) {
+    finder->loose = (struct token){0};
     bool found = search(table, finder);
+    if (found && follows_own_row(table, finder))
+        add_stray(table, finder->loose.line);
     if (!found && finder->tables == 0) {
         *finder = (struct finder){.source = finder->source, .takes_short_lists = true};
         found = search(table, finder) || match_single_row(table, finder);
@@ -121,7 +146,7 @@ bool dice_cursor_next(struct token *cells, struct table_cursor *cursor, const st
         struct line line = {.cells = cells};
         while (cursor->scanners[0].offset < source->spool->size) {
             dice_read_line(&line, &cursor->scanners[0], source);
-            if (dice_line_is_row(&line, table))
+            if (cursor->row == 1 || dice_line_is_row(&line, table))
                 return true;
         }
         return false;

@@ -31,6 +31,7 @@ struct finder {
     struct source *source;
     uint64_t sides; /* if not 0, a complete table of such dice ends without a break */
     struct scanner scanner, last_loose;
+    struct token loose; /* the last number passed over since the last table, or else zeroed */
     uint64_t preamble;
     struct table previous; /* the last that was made of lines; its width is 0 if there was none */
     bool line_has_words, takes_short_lists;
