@@ -46,6 +46,11 @@ static const char *const answers[][2] = {
     {"2 --sum 7 --normal --digits 30", "0.164005501475158815968592414798\n"},
     {"100000 --sum 100000 --normal", "2.13820027441573e-46535\n"},
     {"100 --sum 400.. --normal", "0.00187522064240919\n"},
+    /* A thin slice of a wide curve: sqrt(6/pi) e^-1.5 / s, once the precision has doubled. */
+    {"1d9000000000000000000 --sum 1 --normal --digits 12", "3.42622955119e-20\n"},
+    {"2 --quantile 0; dicecalc 2 --quantile 1", "2\n12\n"},
+    {"d4+d6 --sum 9.. --exact", "1/8\n"},
+    {"--version", "dicecalc " PACKAGE_VERSION "\n"},
     {"3 --sum ..10 --normal --round down", "0.5\n"},
     {"1000 --sum 1000.. --normal --round down", "0.999999999999999\n"},
     {"1001 --sum 1001..3503 --normal --round down", "0.499999999999999\n"},

@@ -224,6 +224,14 @@ START_TEST(the_library_refuses_with_a_message) {
     ck_assert_ptr_null(roll);
     roll = plain(1000, 6);
     dice_rows *rows = NULL;
+    const dice_column unknown = (dice_column)99;
+    for (size_t count = 0; count < 2; count++)
+        ck_assert_int_eq(
+            dice_write_table(stdout, roll, DICE_EXACTLY, &unknown, count, DICE_FORMAT_CSV, context),
+            DICE_BAD_INPUT);
+    unsigned top = 0;
+    ck_assert_int_eq(dice_straight(&top, (const unsigned[]){14}, 1, DICE_ACE_LOW, context),
+                     DICE_BAD_INPUT);
     dice_set_method(DICE_METHOD_LIST, context);
     ck_assert_int_eq(dice_rows_new(&rows, roll, DICE_EXACTLY, context), DICE_BAD_INPUT);
     dice_set_method(DICE_METHOD_DP, context);

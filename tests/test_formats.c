@@ -32,6 +32,7 @@ static const char *const outputs[][2] = {
     {"table newton-pepys | cut -f3 | xargs",
      "31031/46656 1346704211/2176782336 15166600495229/25389989167104\n"},
     {"table josephus | cut -f3 | xargs", "1 1 3 1 3 5 7 1 3 5\n"},
+    {"table triangle 60 --format csv | sed -n '$=;$s/,595665,.*//p'", "61\n60,1,60,1830,37820\n"},
     {"table josephus 5 | tail -1", "5\t5\t3\t4\t1\t2\n"},
     {"table straights --counts | grep '^2'",
      "2\tlow\t3162510\t31872\n2\thigh\t3162510\t31872\n2\tboth\t3162510\t35328\n"},
@@ -89,6 +90,7 @@ static const char *const charts[][2] = {
     {"2", "11 0 False 2d6\n"},
     {"1..3 --at-least --log --title '<\"a\" & b>'", "0 6 False <\"a\" & b>\n"},
     {"3 --normal", "16 1 False 3d6\n"},
+    {"1..20", "0 38 False 1d6, 2d6, ..., 20d6\n"},
     {"0", "1 0 False 0d6\n"},
     {"1000 2000", "0 4 True 1000d6, 2000d6\n"},
 };

@@ -31,6 +31,17 @@ static const struct {
     {"head -c 70000000 /dev/zero | tr '\\0' 1 | dicecalc verify 2", 3, "64 MiB"},
     {"dicecalc verify 2 absent", 4, "absent"},
     {"dicecalc 100 --counts | gzip | dicecalc verify 100", 2, "not text"},
+    {"dicecalc 3 --digits 3 --round up | dicecalc verify 3 --tolerance 1%", 0, "OK"},
+    {"dicecalc 3 --digits 3 --round up | dicecalc verify 3 --tolerance 0.01%", 1, "sum 7"},
+    {"dicecalc 3 | tr . , | dicecalc verify 3 --decimal-comma", 0, "OK"},
+    {"dicecalc 3 | tr . , | dicecalc verify 3 --decimal-point", 1, "MISMATCH"},
+    {"dicecalc 3 --at-most | dicecalc verify 3 --columns sum,at-least-value", 1, "sum 3"},
+    {"dicecalc 6 --counts | sed 's/\\([0-9]\\)\\([0-9]\\{3\\}\\)$/\\1\u202F\\2/' | dicecalc verify "
+     "6",
+     0, "OK"},
+    {"dicecalc verify 1..2 --format json -- sh -c 'echo \"\\\"\t\" >&2; exit 9' | "
+     "python3 -c 'import json, sys; print(json.load(sys.stdin)[\"case\"])'",
+     0, "n=1"},
     {"dicecalc verify 1..3", 2, "needs a program"},
     {"dicecalc verify 2 --seed 1", 2, "--seed"},
     {"dicecalc verify add --one-based -- true", 2, "--one-based"},

@@ -205,11 +205,3 @@ void dice_decimal_root(struct text *out, struct decimal_writer *writer, const mp
     mpz_sqrtrem(writer->leading, writer->scratch, writer->leading);
     put_rounded(out, writer, more || mpz_sgn(writer->scratch) != 0, shift);
 }
-
-void dice_decimal_once(struct text *out, const mpz_t numerator, const mpz_t denominator,
-                       struct precision precision) {
-    struct decimal_writer writer;
-    dice_decimal_init(&writer, precision);
-    dice_decimal_ratio(out, &writer, numerator, denominator, 0);
-    dice_decimal_clear(&writer);
-}

@@ -42,8 +42,4 @@ void dice_decimal_ratio(struct text *out, struct decimal_writer *writer, const m
 /* Appends the square root of a rational that is not negative. */
 void dice_decimal_root(struct text *out, struct decimal_writer *writer, const mpq_t square);
 
-/* dice_decimal_ratio() for a single value. */
-void dice_decimal_once(struct text *out, const mpz_t numerator, const mpz_t denominator,
-                       struct precision precision);
-
 #endif
