@@ -57,7 +57,8 @@ static void compare_table(struct bench *bench, const struct table *table, bool w
     const char *const *ours =
         COMMAND(bench->dicecalc, option, table->dice, "--sides", table->sides);
     const char *const *flint = COMMAND(bench->flint, table->column, table->dice, table->sides);
-    const char *const *pari = COMMAND("gp", "-q", "-f", "-s", "6G", bench->gp_script);
+    const char *const *pari =
+        COMMAND("gp", "-q", "-f", "-s", "12G", "-D", "recover=0", bench->gp_script);
     setenv("COLUMN", table->column, 1);
     setenv("DICE", table->dice, 1);
     setenv("SIDES", table->sides, 1);

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* A command is repeated until it has had this long, or this many runs. */
-#define SECONDS_EACH 3.0
+#define SECONDS_EACH 8.0
 enum { MOST_RUNS = 40, PIECE = 1 << 18 };
 
 static char piece[PIECE];
