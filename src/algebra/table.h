@@ -42,9 +42,7 @@ static inline double dist_width(const struct dist *dist, uint64_t stride) {
 }
 
 static inline double dist_bits(const struct dist *dist) {
-    long exponent = 0;
-    const double fraction = mpz_get_d_2exp(&exponent, dist->total);
-    return fraction > 0 ? (double)exponent + log2(fraction) : 0;
+    return mpz_sgn(dist->total) > 0 ? log2_of(dist->total) : 0;
 }
 
 static inline double dist_bytes(const struct dist *dist) {

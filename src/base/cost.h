@@ -19,6 +19,13 @@ static inline double integer_bytes(double bits) {
     return 48 + bits / 8;
 }
 
+/* For a positive number of any size. */
+static inline double log2_of(const mpz_t value) {
+    long exponent = 0;
+    const double fraction = mpz_get_d_2exp(&exponent, value);
+    return (double)exponent + log2(fraction);
+}
+
 static inline struct cost cost_sum(struct cost a, struct cost b) {
     return (struct cost){a.seconds + b.seconds, a.memory + b.memory, a.output + b.output};
 }

@@ -7,7 +7,6 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -15,6 +14,7 @@
 
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/terminal.h"
 
 extern char **environ;
 
@@ -111,12 +111,6 @@ static int spawn(pid_t *pid, char *const *argv, int pipes[STREAMS][2]) {
     return error;
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* It stays unreaped, so that no other group can take its number before we kill it. */
 static bool has_ended(pid_t pid) {
     siginfo_t info = {0};
@@ -136,7 +130,7 @@ static void keep_complaint(struct text *complaint, const char *bytes, size_t cou
 static bool watch(struct child_result *result, pid_t pid, int output, int errors,
                   struct child_limits limits) {
     struct pollfd streams[2] = {{output, POLLIN, 0}, {errors, POLLIN, 0}};
-    const double deadline = now() + limits.seconds;
+    const double deadline = seconds_now() + limits.seconds;
     double bytes = 0;
     for (;;) {
         const bool ended = has_ended(pid);
@@ -160,7 +154,7 @@ static bool watch(struct child_result *result, pid_t pid, int output, int errors
             else if (fwrite(block, 1, (size_t)count, result->output) != (size_t)count)
                 return false;
         }
-        if (bytes > limits.output_bytes || now() > deadline) {
+        if (bytes > limits.output_bytes || seconds_now() > deadline) {
             result->end = bytes > limits.output_bytes ? CHILD_FLOODED : CHILD_TIMED_OUT;
             return true;
         }

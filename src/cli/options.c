@@ -199,6 +199,14 @@ bool options_exclude(const struct arguments *arguments, const char *one, const c
                 other);
 }
 
+bool refuse_group(const struct arguments *arguments, const struct option_group *group,
+                  const char *use, dice_context *context) {
+    for (const struct option *option = group->options; option->name; option++)
+        if (option_given(arguments, option->name))
+            return FAIL(context, DICE_BAD_INPUT, "--%s goes with %s", option->name, use);
+    return true;
+}
+
 bool option_rules_out(const struct arguments *arguments, const char *one, const char *const *others,
                       dice_context *context) {
     for (; *others; others++)

@@ -67,6 +67,10 @@ bool options_exclude(const struct arguments *arguments, const char *one, const c
 bool option_rules_out(const struct arguments *arguments, const char *one, const char *const *others,
                       dice_context *context);
 
+/* Fails if any option of the group was given. `use` completes "--name goes with ...". */
+bool refuse_group(const struct arguments *arguments, const struct option_group *group,
+                  const char *use, dice_context *context);
+
 /* A whole number from `least` up, which errors call `name`. */
 bool read_count(uint64_t *value, const char *text, const char *name, uint64_t least,
                 dice_context *context);

@@ -6,7 +6,7 @@
 #include "notation/notation.h"
 #include "number/parse.h"
 
-enum { DEFAULT_SIDES = 6, MOST_ROLLS = 10000 };
+enum { MOST_ROLLS = 10000 };
 
 struct variable {
     char *name; /* or NULL */
@@ -69,10 +69,12 @@ bool read_dice_range(bool *is_range, uint64_t *first, uint64_t *last, const char
            FAIL(context, DICE_BAD_INPUT, "the number of dice must be at least 0 in %.60s", word);
 }
 
-static bool plain_roll(dice_roll **roll, uint64_t dice, const struct session *session) {
-    uint64_t sides = DEFAULT_SIDES;
-    return option_count(&sides, session->arguments, "sides", 1, session->context) &&
-           dice_roll_plain(roll, dice, sides, session->context) == DICE_OK;
+/* Reads --sides, and applies --depth to the context. */
+static bool read_dice_options(uint64_t *sides, const struct session *session) {
+    dice_context *context = session->context;
+    *sides = DEFAULT_SIDES;
+    return option_count(sides, session->arguments, "sides", 1, context) &&
+           option_count(&context->depth, session->arguments, "depth", 0, context);
 }
 
 /* A single word or a single NdS needs no caret to show where it went wrong. */
@@ -86,17 +88,13 @@ static bool explain_failure(const char *word, dice_context *context) {
     return false;
 }
 
-static bool read_one(dice_roll **roll, const char *word, struct variable variable,
-                     const struct session *session) {
-    dice_context *context = session->context;
+static bool read_one(dice_roll **roll, const char *word, uint64_t sides, struct variable variable,
+                     dice_context *context) {
     *roll = NULL;
-    uint64_t number = context->depth;
+    uint64_t dice = 0;
     if (dice_is_integer(word) || consists_of(word + (*word == '-'), "0123456789.,"))
-        return read_count(&number, word, "the number of dice", 0, context) &&
-               plain_roll(roll, number, session);
-    if (!option_count(&number, session->arguments, "depth", 0, context))
-        return false;
-    dice_set_depth(number, context);
+        return read_count(&dice, word, "the number of dice", 0, context) &&
+               dice_roll_plain(roll, dice, sides, context) == DICE_OK;
     return dice_notation_parse(roll, word, variable.name, variable.value, context) ||
            explain_failure(word, context);
 }
@@ -119,7 +117,9 @@ static void show_notes(dice_roll *const *rolls, size_t count, const struct sessi
 }
 
 bool read_roll(dice_roll **roll, const char *word, const struct session *session) {
-    if (!read_one(roll, word, (struct variable){NULL, 0}, session))
+    uint64_t sides;
+    if (!read_dice_options(&sides, session) ||
+        !read_one(roll, word, sides, (struct variable){NULL, 0}, session->context))
         return false;
     show_notes(roll, 1, session);
     return true;
@@ -134,16 +134,17 @@ static bool make_room(struct rolls *rolls, uint64_t last, dice_context *context)
     return true;
 }
 
-static bool add_word(struct rolls *rolls, const char *word, struct variable variable,
-                     const struct session *session) {
+static bool add_word(struct rolls *rolls, const char *word, uint64_t sides,
+                     struct variable variable, dice_context *context) {
     bool is_range = false;
     uint64_t first = 0;
     uint64_t last = 0;
-    bool ok = read_dice_range(&is_range, &first, &last, word, session->context) &&
-              make_room(rolls, last - first, session->context);
+    bool ok = read_dice_range(&is_range, &first, &last, word, context) &&
+              make_room(rolls, last - first, context);
     for (uint64_t dice = first; ok && dice <= last; dice++) {
         dice_roll **roll = &rolls->each[rolls->count];
-        ok = is_range ? plain_roll(roll, dice, session) : read_one(roll, word, variable, session);
+        ok = is_range ? dice_roll_plain(roll, dice, sides, context) == DICE_OK
+                      : read_one(roll, word, sides, variable, context);
         rolls->count += ok;
     }
     return ok;
@@ -166,14 +167,13 @@ bool read_rolls(struct rolls *rolls, const struct session *session) {
     *rolls = (struct rolls){0};
     struct variable variable = {NULL, 0};
     int64_t last = 0;
-    uint64_t unused = 0;
-    bool ok = option_count(&unused, arguments, "sides", 1, session->context) &&
-              option_count(&unused, arguments, "depth", 0, session->context) &&
+    uint64_t sides;
+    bool ok = read_dice_options(&sides, session) &&
               (!loop || read_for(&variable, &last, loop, session->context)) &&
               make_room(rolls, distance(variable.value, last), session->context);
     for (; ok; variable.value++) {
         for (size_t i = 0; ok && i < arguments->word_count; i++)
-            ok = add_word(rolls, arguments->words[i], variable, session);
+            ok = add_word(rolls, arguments->words[i], sides, variable, session->context);
         if (variable.value == last)
             break;
     }

@@ -20,21 +20,14 @@ static const struct option_group odds_options = {
                 {NULL, NULL, NULL},
             }};
 
-static bool refuse_odds_options(const struct arguments *arguments, dice_context *context) {
-    const struct option_group *const groups[] = {&odds_options, &value_options, &format_options};
-    for (size_t i = 0; i < sizeof groups / sizeof(struct option_group *); i++)
-        for (const struct option *option = groups[i]->options; option->name; option++)
-            if (option_given(arguments, option->name))
-                return FAIL(context, DICE_BAD_INPUT, "--%s goes with --odds, not with a hand",
-                            option->name);
-    return true;
-}
-
 static bool judge_hand(dice_ace ace, struct session *session) {
     const struct arguments *arguments = session->arguments;
     dice_context *context = session->context;
     struct hand hand = {0};
-    bool ok = refuse_odds_options(arguments, context);
+    const char *const use = "--odds, not with a hand";
+    bool ok = refuse_group(arguments, &odds_options, use, context) &&
+              refuse_group(arguments, &value_options, use, context) &&
+              refuse_group(arguments, &format_options, use, context);
     for (size_t i = 0; ok && i < arguments->word_count; i++)
         ok = dice_read_cards(&hand, arguments->words[i], context);
     dice_set_method(DICE_METHOD_SORT + option_choice(arguments, "method", 1), context);

@@ -3,6 +3,7 @@
 #include "cli/layout_options.h"
 #include "cli/suggest.h"
 #include "cli/terminal.h"
+#include "dist/roll.h"
 #include "report/textbook.h"
 
 static const struct option_group table_options = {
@@ -52,7 +53,7 @@ static bool write_table(const struct layout *layout, const struct session *sessi
     if (!table->takes_sides && option_given(arguments, "sides"))
         return FAIL(context, DICE_BAD_INPUT, "the %s table has no --sides; leave it out",
                     table->name);
-    struct textbook_request request = {table->default_size, 6};
+    struct textbook_request request = {table->default_size, DEFAULT_SIDES};
     if (session->terminal)
         stop_progress(context);
     return (arguments->word_count < 2 ||

@@ -51,21 +51,13 @@ static const struct option_group report_options = {
                   {NULL, NULL, NULL},
               }};
 
-static bool refuse_group(const struct option_group *group, const char *use,
-                         const struct session *session) {
-    for (const struct option *option = group->options; option->name; option++)
-        if (option_given(session->arguments, option->name))
-            return FAIL(session->context, DICE_BAD_INPUT, "--%s goes with %s", option->name, use);
-    return true;
-}
-
 static bool read_program(struct program *program, const struct session *session) {
     const struct arguments *arguments = session->arguments;
     dice_context *context = session->context;
     program->argv = arguments->program;
     program->limits.output_bytes = 256 << 20;
     if (!arguments->program)
-        return refuse_group(&run_options, "a program, which follows --", session);
+        return refuse_group(arguments, &run_options, "a program, which follows --", context);
     if (!arguments->program[0])
         return FAIL(context, DICE_BAD_INPUT, "a program must follow --");
     const char *timeout = option_text(arguments, "timeout");
@@ -157,8 +149,7 @@ static bool verify_range(struct verdict *verdict, struct verify_settings setting
         char number[24];
         (void)snprintf(number, sizeof number, "%" PRIu64, n);
         dice_roll *roll;
-        bool ok =
-            dice_roll_plain(&roll, n, settings.sides ? settings.sides : 6, context) == DICE_OK;
+        bool ok = dice_roll_plain(&roll, n, expected_sides(&settings), context) == DICE_OK;
         settings.roll = roll;
         ok = ok && verify_run(verdict, &settings, program, number, context);
         dice_roll_free(roll);
@@ -223,14 +214,15 @@ static bool reach_verdict(struct verdict *verdict, const struct program *program
         return FAIL(context, DICE_BAD_INPUT,
                     "verify takes one roll, and then one file or -- and a program");
     if (is_puzzle(word))
-        return refuse_group(&table_options, "tables of dice", session) &&
+        return refuse_group(arguments, &table_options, "tables of dice", context) &&
                verify_puzzle(verdict, word, program, session);
     struct verify_settings settings = {.json = program->json};
     mpq_t tolerance;
     mpq_init(tolerance);
-    const bool ok = refuse_group(&puzzle_options, "verify josephus, straight or add", session) &&
-                    read_settings(&settings, tolerance, session) &&
-                    verify_dice(verdict, settings, program, session);
+    const bool ok =
+        refuse_group(arguments, &puzzle_options, "verify josephus, straight or add", context) &&
+        read_settings(&settings, tolerance, session) &&
+        verify_dice(verdict, settings, program, session);
     mpq_clear(tolerance);
     return ok;
 }

@@ -109,6 +109,19 @@ bool dice_formula_count(mpz_t ways, struct dice_group group, uint64_t offset, bo
     return true;
 }
 
+bool dice_formula_range(mpz_t ways, struct dice_group group, uint64_t low, uint64_t high,
+                        dice_context *context) {
+    if (low == high)
+        return dice_formula_count(ways, group, low, false, context);
+    mpz_t below;
+    mpz_init(below);
+    const bool ok = dice_formula_count(ways, group, high, true, context) &&
+                    (low == 0 || dice_formula_count(below, group, low - 1, true, context));
+    mpz_sub(ways, ways, below);
+    mpz_clear(below);
+    return ok;
+}
+
 struct formula_engine {
     struct engine engine;
     struct dice_group group;

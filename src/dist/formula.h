@@ -9,6 +9,10 @@
 bool dice_formula_count(mpz_t ways, struct dice_group group, uint64_t offset, bool cumulative,
                         dice_context *context);
 
+/* The same for the offsets low..high. */
+bool dice_formula_range(mpz_t ways, struct dice_group group, uint64_t low, uint64_t high,
+                        dice_context *context);
+
 struct cost dice_formula_cost(struct dice_group group, uint64_t offset);
 
 #endif

@@ -7,11 +7,9 @@
 
 enum { ROWS_PER_REPORT = 1024, GUIDED_GUESSES = 12 };
 
-static const char cheaper[] = "--stats needs no counts";
-
 /* Whether to use the formula at this cost, rather than walk the rows. */
 static bool formula_is_best(const dice_roll *roll, struct cost cost, dice_context *context) {
-    if (roll->held || roll->fair.count != 1)
+    if (!sole_group(roll))
         return false;
     const struct cost walk = dice_recurrence_cost(roll->fair.groups[0]);
     return context->method == DICE_METHOD_FORMULA ||
@@ -28,7 +26,7 @@ static bool walk_rows(mpz_t ways, int64_t *sum, const dice_roll *roll, int64_t l
     struct row_plan plan;
     dice_rows *rows = NULL;
     bool ok = dice_rows_plan(&plan, roll, DICE_EXACTLY, ROW_BINARY, 0, context) &&
-              dice_afford(plan.cost, "this question", cheaper, context) &&
+              dice_afford(plan.cost, "this question", STATS_ARE_CHEAPER, context) &&
               dice_rows_start(&rows, &plan, context);
     mpz_t count;
     mpz_init(count);
@@ -43,19 +41,6 @@ static bool walk_rows(mpz_t ways, int64_t *sum, const dice_roll *roll, int64_t l
     mpz_clear(count);
     dice_rows_free(rows);
     return ok && dice_advance(context, 1);
-}
-
-static bool ways_by_formula(mpz_t ways, struct dice_group group, uint64_t low, uint64_t high,
-                            dice_context *context) {
-    if (low == high)
-        return dice_formula_count(ways, group, low, false, context);
-    mpz_t below;
-    mpz_init(below);
-    const bool ok = dice_formula_count(ways, group, high, true, context) &&
-                    (low == 0 || dice_formula_count(below, group, low - 1, true, context));
-    mpz_sub(ways, ways, below);
-    mpz_clear(below);
-    return ok;
 }
 
 static struct cost range_cost(struct dice_group group, uint64_t first, uint64_t last) {
@@ -85,24 +70,18 @@ dice_status dice_roll_ways(mpz_t ways, const dice_roll *roll, int64_t low, int64
         mpz_set_ui(ways, 0);
         return DICE_OK;
     }
-    if (!roll->held && roll->fair.count == 1) {
+    if (sole_group(roll)) {
         const struct dice_group group = roll->fair.groups[0];
         const uint64_t first = distance(roll->min, low);
         const uint64_t last = distance(roll->min, high);
         const struct cost cost = range_cost(group, first, last);
         if (formula_is_best(roll, cost, context))
-            return status_of(dice_afford(cost, "this question", cheaper, context) &&
-                                 ways_by_formula(ways, group, first, last, context),
+            return status_of(dice_afford(cost, "this question", STATS_ARE_CHEAPER, context) &&
+                                 dice_formula_range(ways, group, first, last, context),
                              context);
     }
     int64_t sum = 0;
     return status_of(walk_rows(ways, &sum, roll, low, high, NULL, context), context);
-}
-
-static double natural_log(const mpz_t value) {
-    long exponent = 0;
-    const double fraction = mpz_get_d_2exp(&exponent, value);
-    return log(fraction) + (double)exponent * log(2);
 }
 
 /* Roughly the z at which the standard normal distribution reaches ways/total. */
@@ -111,7 +90,7 @@ static double normal_score(const mpz_t ways, const mpz_t total) {
     mpz_init(rest);
     mpz_sub(rest, total, ways);
     const bool upper = mpz_cmp(rest, ways) < 0;
-    const double log_tail = natural_log(upper ? rest : ways) - natural_log(total);
+    const double log_tail = (log2_of(upper ? rest : ways) - log2_of(total)) * log(2);
     mpz_clear(rest);
     double low = 0;
     double high = sqrt(-2 * log_tail) + 1;
@@ -165,7 +144,7 @@ static bool search_tails(uint64_t *offset, struct dice_group group, const mpz_t 
 static bool find_quantile(int64_t *sum, const dice_roll *roll, const mpq_t level,
                           dice_context *context) {
     struct cost cost = {0, 0, 0};
-    if (!roll->held && roll->fair.count == 1) {
+    if (sole_group(roll)) {
         cost = dice_formula_cost(roll->fair.groups[0], distance(roll->min, roll->max) / 2);
         cost.seconds *= 4;
     }
@@ -173,9 +152,10 @@ static bool find_quantile(int64_t *sum, const dice_roll *roll, const mpq_t level
     struct row_plan walk;
     mpz_t total, enough, ways;
     mpz_inits(total, enough, ways, NULL);
-    bool ok = dice_rows_plan(&walk, roll, DICE_EXACTLY, ROW_BINARY, 0, context) &&
-              dice_afford(searches ? cost : walk.cost, "this quantile", cheaper, context) &&
-              dice_roll_total(total, roll, context) == DICE_OK;
+    bool ok =
+        dice_rows_plan(&walk, roll, DICE_EXACTLY, ROW_BINARY, 0, context) &&
+        dice_afford(searches ? cost : walk.cost, "this quantile", STATS_ARE_CHEAPER, context) &&
+        dice_roll_total(total, roll, context) == DICE_OK;
     mpz_mul(enough, total, mpq_numref(level));
     mpz_cdiv_q(enough, enough, mpq_denref(level));
     if (ok && searches) {

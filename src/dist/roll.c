@@ -87,7 +87,7 @@ double dice_roll_bits(const dice_roll *roll) {
 
 dice_status dice_roll_total(mpz_t total, const dice_roll *roll, dice_context *context) {
     if (!dice_afford(dice_number_cost(dice_roll_bits(roll)), "the number of throws",
-                     "--stats needs no counts", context))
+                     STATS_ARE_CHEAPER, context))
         return context->status;
     mpz_set_ui(total, 1);
     if (roll->held)

@@ -5,6 +5,11 @@
 
 #include "base/cost.h"
 
+enum { DEFAULT_SIDES = 6 };
+
+/* The advice when a job is refused for the size of its counts. */
+#define STATS_ARE_CHEAPER "--stats needs no counts"
+
 /* Outcomes in ascending order, each with a positive weight. The weights add up to `total`. */
 struct dist {
     size_t length;
@@ -53,6 +58,11 @@ double dice_roll_bits(const dice_roll *roll);
 /* At most one group of dice: the rolls that every method and fast path applies to. */
 static inline bool roll_is_plain(const dice_roll *roll) {
     return !roll->held && roll->fair.count <= 1;
+}
+
+/* The dice of a roll that has exactly one group, or else NULL. */
+static inline const struct dice_group *sole_group(const dice_roll *roll) {
+    return !roll->held && roll->fair.count == 1 ? roll->fair.groups : NULL;
 }
 
 #endif

@@ -220,20 +220,11 @@ bool dice_rows_next(int64_t *sum, mpz_t ways, dice_rows *rows) {
 }
 
 /* The ways to roll at most `sum`. */
-static void recount_to(mpz_t count, const dice_roll *roll, int64_t sum) {
-    mpz_set_ui(count, 0);
-    if (sum >= roll->min)
-        dice_formula_count(count, roll->fair.groups[0],
-                           distance(roll->min, sum < roll->max ? sum : roll->max), true, NULL);
-}
-
 void dice_rows_recount(mpz_t count, const dice_roll *roll, int64_t low, int64_t high) {
-    recount_to(count, roll, high);
-    if (low <= roll->min)
-        return;
-    mpz_t below;
-    mpz_init(below);
-    recount_to(below, roll, low - 1);
-    mpz_sub(count, count, below);
-    mpz_clear(below);
+    low = low < roll->min ? roll->min : low;
+    high = high > roll->max ? roll->max : high;
+    mpz_set_ui(count, 0);
+    if (low <= high)
+        dice_formula_range(count, *sole_group(roll), distance(roll->min, low),
+                           distance(roll->min, high), NULL);
 }

@@ -47,7 +47,7 @@ static bool afford_event(const struct report *report, int64_t low, int64_t high)
         cost = cost_sum(cost, dice_values_cost(&report->layout, ROW_BINARY, bits, report->context));
         cost.seconds += dice_ways_seconds(roll, low, high);
     }
-    return dice_afford(cost, "this question", "--stats needs no counts", report->context);
+    return dice_afford(cost, "this question", STATS_ARE_CHEAPER, report->context);
 }
 
 bool dice_report_event(FILE *file, struct roll_list list, struct event event, const char *name,

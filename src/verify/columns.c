@@ -233,8 +233,8 @@ void dice_place_sums(struct reading *reading, const dice_roll *roll) {
         else if (!settings->columns && column->role == ROLE_VALUE && column->profile.constant)
             column->role = ROLE_IGNORED;
     }
-    if (!settings->columns && roll && !roll->held && roll->fair.count == 1)
-        ignore_dice_in_sentences(reading, roll->fair.groups);
+    if (!settings->columns && roll && sole_group(roll))
+        ignore_dice_in_sentences(reading, sole_group(roll));
     if (settings->has_first_sum) {
         reading->first_sum = settings->first_sum;
         if (!settings->columns && width > 1 && is_index(&reading->columns[0].profile))

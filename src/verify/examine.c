@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "verify/labels.h"
 
-enum { MAX_GUESSES = 4, USUAL_SIDES = 6 };
+enum { MAX_GUESSES = 4 };
 
 /* A table judged against one roll. */
 struct hearing {
@@ -94,8 +94,7 @@ static void explain(struct text *cause, struct hearing *hearing, const struct re
     if (cause->length > 0 || faults[FAULT_MISSING] + faults[FAULT_EXTRA] == 0 ||
         (double)reading->table->rows > 4 * dice_roll_rows(roll) + 10000)
         return;
-    const uint64_t sides =
-        !roll->held && roll->fair.count == 1 ? roll->fair.groups[0].sides : USUAL_SIDES;
+    const uint64_t sides = sole_group(roll) ? sole_group(roll)->sides : DEFAULT_SIDES;
     dice_roll *other = infer_roll(reading, sides, true, false, hearing->trial.rule, context);
     if (other && other->fair.count == 1)
         dice_text_printf(cause, "another number of %s: the table is right for %s",
@@ -202,10 +201,10 @@ static bool examine_reading(struct examination *examination, const struct readin
         return (another && examination->own_tables_only) ||
                examine_against(examination, reading, settings->roll, context);
     }
-    uint64_t sides = settings->sides ? settings->sides : USUAL_SIDES;
+    uint64_t sides = expected_sides(settings);
     /* "3 dice (d8)" gives only the sides. */
-    if (roll && lone_die && !roll->held && roll->fair.count == 1 && roll->min == 1) {
-        sides = roll->fair.groups[0].sides;
+    if (roll && lone_die && sole_group(roll) && roll->min == 1) {
+        sides = sole_group(roll)->sides;
         dice_roll_free(roll);
         roll = NULL;
     }

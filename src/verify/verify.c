@@ -26,7 +26,7 @@ static bool examine_tables(struct examination *examination, struct finder *finde
     struct source *source = examination->source;
     *finder = (struct finder){.source = source};
     if (!settings->roll)
-        finder->sides = settings->sides ? settings->sides : 6;
+        finder->sides = expected_sides(settings);
     struct table table;
     bool ok = true;
     while (ok && dice_find_table(&table, finder))

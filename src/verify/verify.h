@@ -2,12 +2,12 @@
 #ifndef DICE_VERIFY_VERIFY_H
 #define DICE_VERIFY_VERIFY_H
 
-#include "base/context.h"
+#include "dist/roll.h"
 
 /* {0} leaves everything to be worked out from the input. */
 struct verify_settings {
     const dice_roll *roll; /* NULL to infer each table's */
-    uint64_t sides;        /* of inferred dice; 0 prefers 6 */
+    uint64_t sides;        /* of inferred dice; 0 prefers the default */
     bool has_view;
     dice_view view;
     const char *columns; /* names with commas between them */
@@ -19,6 +19,10 @@ struct verify_settings {
     bool strict;          /* no allowance for floating-point noise */
     bool json;
 };
+
+static inline uint64_t expected_sides(const struct verify_settings *settings) {
+    return settings->sides ? settings->sides : DEFAULT_SIDES;
+}
 
 struct verdict {
     bool matches;
