@@ -61,11 +61,12 @@ dicecalc_SOURCES = \
 	src/cli/add_command.c src/cli/child.c src/cli/child.h src/cli/command.c src/cli/command.h \
 	src/cli/help.c src/cli/help.h src/cli/josephus_command.c src/cli/layout_options.c \
 	src/cli/layout_options.h src/cli/main.c src/cli/options.c src/cli/options.h \
-	src/cli/output.c src/cli/output.h src/cli/process.c src/cli/process.h \
-	src/cli/roll_command.c src/cli/rolls.c src/cli/rolls.h src/cli/straight_command.c \
-	src/cli/suggest.c src/cli/suggest.h src/cli/table_command.c src/cli/terminal.c \
-	src/cli/terminal.h src/cli/verify_cases.c src/cli/verify_cases.h src/cli/verify_command.c \
-	src/cli/verify_program.c src/cli/verify_program.h src/cli/verify_puzzles.c
+	src/cli/orphans.c src/cli/orphans.h src/cli/output.c src/cli/output.h src/cli/process.c \
+	src/cli/process.h src/cli/roll_command.c src/cli/rolls.c src/cli/rolls.h \
+	src/cli/straight_command.c src/cli/suggest.c src/cli/suggest.h src/cli/table_command.c \
+	src/cli/terminal.c src/cli/terminal.h src/cli/verify_cases.c src/cli/verify_cases.h \
+	src/cli/verify_command.c src/cli/verify_program.c src/cli/verify_program.h \
+	src/cli/verify_puzzles.c
 
 pkgconfigdir = $(libdir)/pkgconfig
 bashcompletiondir = $(datadir)/bash-completion/completions

@@ -70,6 +70,22 @@ START_TEST(an_interrupt_leaves_the_old_file) {
 }
 END_TEST
 
+#ifdef __linux__
+START_TEST(a_signal_ends_what_left_the_programs_group) {
+    static const char script[] = "import os, time\n"
+                                 "if os.fork() == 0:\n"
+                                 "    os.setsid()\n"
+                                 "    print(os.getpid(), file=open('pid', 'w'), flush=True)\n"
+                                 "time.sleep(60)\n";
+    write_file("s.py", script, strlen(script));
+    assert_prints("dicecalc verify 2 --timeout 60 -- python3 s.py & "
+                  "until test -s pid; do sleep 0.05; done; kill $!; wait $!; echo $?; "
+                  "kill $(cat pid) || echo gone",
+                  "143\ngone\n");
+}
+END_TEST
+#endif
+
 START_TEST(a_closed_pipe_ends_a_huge_table) {
     assert_prints(LIMITS "dicecalc --counts 300000 --no-limit | head -2",
                   "300000\t1\n300001\t300000\n");
@@ -121,6 +137,9 @@ Suite *process_suite(void) {
     tcase_add_test(tests, errors_name_the_fix);
     tcase_add_test(tests, output_replaces_a_file_only_on_success);
     tcase_add_test(tests, an_interrupt_leaves_the_old_file);
+#ifdef __linux__
+    tcase_add_test(tests, a_signal_ends_what_left_the_programs_group);
+#endif
     tcase_add_test(tests, a_closed_pipe_ends_a_huge_table);
 #ifndef SANITIZED
     tcase_add_test(tests, running_out_of_memory_is_status_4);

@@ -1,71 +1,20 @@
 #include "cli/child.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
 #include "base/memory.h"
-#include "cli/command.h"
+#include "cli/orphans.h"
+#include "cli/process.h"
 #include "cli/terminal.h"
 
 extern char **environ;
 
-enum { STREAMS = 3, COMPLAINT_BYTES = 4096, MAX_CHILDREN = 1024 };
-
-struct children {
-    pid_t each[MAX_CHILDREN];
-    size_t count;
-};
-
-/* Only Linux tells; elsewhere a process that leaves its group is out of reach. */
-static void list_children(struct children *children) {
-    char text[8 * MAX_CHILDREN + 1];
-    children->count = 0;
-    (void)snprintf(text, sizeof text, "/proc/self/task/%ld/children", (long)getpid());
-    FILE *file = fopen(text, "r");
-    if (!file)
-        return;
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    (void)fclose(file);
-    char *end = text;
-    for (long pid;
-         children->count < MAX_CHILDREN && (pid = strtol(end, &end, 10)) > 0 && *end == ' ';)
-        children->each[children->count++] = (pid_t)pid;
-}
-
-static int reap(pid_t pid) {
-    int status = 0;
-    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status;
-}
-
-/* The program's orphans become our children. Those we had before it, as a shell's process
- * substitution gives us, are not ours to end. */
-static void end_orphans(const struct children *before) {
-    for (bool found = true; found;) {
-        struct children now;
-        list_children(&now);
-        found = false;
-        for (size_t i = 0; i < now.count; i++) {
-            size_t k = 0;
-            while (k < before->count && before->each[k] != now.each[i])
-                k++;
-            if (k == before->count && kill(now.each[i], SIGKILL) == 0) {
-                reap(now.each[i]);
-                found = true;
-            }
-        }
-    }
-}
+enum { STREAMS = 3, COMPLAINT_BYTES = 4096 };
 
 /* Both ends lie above the standard descriptors, even if one of those was closed. */
 static bool open_pipe(int ends[2]) {
@@ -161,14 +110,25 @@ static bool watch(struct child_result *result, pid_t pid, int output, int errors
     }
 }
 
+/* Returns its wait status. Signals wait, so that none finds the work half done. */
+static int end_program(pid_t pid) {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    kill(-pid, SIGKILL);
+    kill(pid, SIGKILL);
+    int status = 0;
+    waitpid(pid, &status, 0);
+    end_orphans();
+    kill_on_signal(0);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
 static bool run_on_pipes(struct child_result *result, char *const *argv, int pipes[STREAMS][2],
                          struct child_limits limits, dice_context *context) {
-    struct children before;
-#ifdef __linux__
-    prctl(PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L);
-#endif
     (void)signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no exit status */
-    list_children(&before);
+    adopt_orphans();
     pid_t pid;
     const int error = spawn(&pid, argv, pipes);
     if (error != 0)
@@ -179,11 +139,7 @@ static bool run_on_pipes(struct child_result *result, char *const *argv, int pip
         (watch(result, pid, pipes[STDOUT_FILENO][0], pipes[STDERR_FILENO][0], limits) &&
          fseek(result->output, 0, SEEK_SET) == 0) ||
         dice_fail_errno(context, "cannot keep the program's output in a temporary file");
-    kill(-pid, SIGKILL);
-    kill(pid, SIGKILL);
-    kill_on_signal(0);
-    const int status = reap(pid);
-    end_orphans(&before);
+    const int status = end_program(pid);
     if (result->end == CHILD_EXITED && WIFSIGNALED(status))
         result->end = CHILD_SIGNALLED;
     result->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);

@@ -40,7 +40,4 @@ bool read_roll(dice_roll **roll, const char *word, const struct session *session
 bool read_dice_range(bool *is_range, uint64_t *first, uint64_t *last, const char *word,
                      dice_context *context);
 
-/* The process group to kill if a signal ends this process, or 0 for none. */
-void kill_on_signal(long process_group);
-
 #endif

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "cli/command.h"
+#include "cli/orphans.h"
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGALRM, SIGXCPU};
 
@@ -31,8 +31,10 @@ void show_status_line(const char *line) {
 }
 
 static void tidy_up(void) {
-    if (child_group > 0)
+    if (child_group > 0) {
         kill(-(pid_t)child_group, SIGKILL);
+        end_orphans();
+    }
     const char *name = temporary_name;
     if (name)
         unlink(name);

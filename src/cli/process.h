@@ -10,6 +10,9 @@ void prepare_process(void);
 int create_temporary(char *name);
 void finish_temporary(bool remove);
 
+/* The process group that a sudden end kills, with its orphans; or 0 for none. */
+void kill_on_signal(long process_group);
+
 /* Shows a line on standard error that the next one replaces; "" or a sudden end erases it. */
 void show_status_line(const char *line);
 
