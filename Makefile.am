@@ -13,36 +13,34 @@ libcore_la_SOURCES = \
 	src/number/decimal.c src/number/decimal.h src/number/digits.c src/number/digits.h \
 	src/number/fraction.c src/number/fraction.h src/number/interval.c src/number/interval.h \
 	src/number/normal.c src/number/normal.h src/number/parse.c src/number/parse.h \
-	src/number/radix.c src/number/radix.h src/number/wide.h \
-	src/dist/bounded_row.c src/dist/bounded_row.h src/dist/engine.h src/dist/formula.c \
-	src/dist/formula.h src/dist/mixed.c src/dist/query.c src/dist/query.h src/dist/radix_row.c \
+	src/number/radix.c src/number/radix.h src/number/wide.h src/dist/bounded_row.c \
+	src/dist/bounded_row.h src/dist/engine.h src/dist/formula.c src/dist/formula.h \
+	src/dist/mixed.c src/dist/query.c src/dist/query.h src/dist/radix_row.c \
 	src/dist/radix_row.h src/dist/recurrence.c src/dist/roll.c src/dist/roll.h src/dist/rows.c \
 	src/dist/rows.h src/dist/splitting.c src/dist/splitting.h src/dist/statistics.c \
-	src/dist/textbook.c \
-	src/algebra/combine.c src/algebra/combine.h src/algebra/highest.c src/algebra/mixture.c \
-	src/algebra/pool.c src/algebra/pool.h src/algebra/power.c src/algebra/runs.c \
-	src/algebra/runs.h src/algebra/series.c src/algebra/sum.c src/algebra/sum.h \
-	src/algebra/sweep.c src/algebra/table.c src/algebra/table.h src/algebra/walk.c \
-	src/algebra/walk.h src/algebra/work.c src/algebra/work.h \
+	src/dist/textbook.c src/algebra/combine.c src/algebra/combine.h src/algebra/highest.c \
+	src/algebra/mixture.c src/algebra/pool.c src/algebra/pool.h src/algebra/power.c \
+	src/algebra/runs.c src/algebra/runs.h src/algebra/series.c src/algebra/sum.c \
+	src/algebra/sum.h src/algebra/sweep.c src/algebra/table.c src/algebra/table.h \
+	src/algebra/walk.c src/algebra/walk.h src/algebra/work.c src/algebra/work.h \
 	src/notation/dice.c src/notation/die.c src/notation/evaluator.c src/notation/evaluator.h \
 	src/notation/fair.c src/notation/forecast.c src/notation/modifiers.c \
 	src/notation/notation.c src/notation/notation.h src/notation/parser.c \
 	src/notation/printer.c src/notation/scanner.c src/notation/scanner.h src/notation/tree.c \
-	src/notation/tree.h \
-	src/puzzles/add.c src/puzzles/add.h src/puzzles/cards.c src/puzzles/circle.c \
-	src/puzzles/circle.h src/puzzles/josephus.c src/puzzles/straight.c src/puzzles/straight.h \
-	src/report/align.c src/report/align.h src/report/bars.c src/report/chart.c \
-	src/report/escape.c src/report/escape.h src/report/layout.h src/report/picture.c \
-	src/report/picture.h src/report/public.c src/report/questions.c src/report/report.h \
-	src/report/rows_table.c src/report/sections.c src/report/sections.h src/report/sheet.c \
-	src/report/sheet.h src/report/summary.c src/report/table.c src/report/table.h \
-	src/report/template.c src/report/template.h src/report/textbook.c src/report/textbook.h \
-	src/report/values.c src/report/values.h \
-	src/verify/cause.c src/verify/columns.c src/verify/columns.h src/verify/compare.c \
-	src/verify/compare.h src/verify/entries.c src/verify/entries.h src/verify/examine.c \
-	src/verify/examine.h src/verify/identify.c src/verify/judge.c src/verify/judge.h \
-	src/verify/labels.c src/verify/labels.h src/verify/lines.c src/verify/load.c \
-	src/verify/load.h src/verify/numeral.c src/verify/numeral.h src/verify/report.c \
+	src/notation/tree.h src/puzzles/add.c src/puzzles/add.h src/puzzles/cards.c \
+	src/puzzles/circle.c src/puzzles/circle.h src/puzzles/josephus.c src/puzzles/straight.c \
+	src/puzzles/straight.h src/report/align.c src/report/align.h src/report/bars.c \
+	src/report/chart.c src/report/escape.c src/report/escape.h src/report/layout.h \
+	src/report/picture.c src/report/picture.h src/report/public.c src/report/questions.c \
+	src/report/report.h src/report/rows_table.c src/report/sections.c src/report/sections.h \
+	src/report/sheet.c src/report/sheet.h src/report/summary.c src/report/table.c \
+	src/report/table.h src/report/template.c src/report/template.h src/report/textbook.c \
+	src/report/textbook.h src/report/values.c src/report/values.h src/verify/cause.c \
+	src/verify/columns.c src/verify/columns.h src/verify/compare.c src/verify/compare.h \
+	src/verify/entries.c src/verify/entries.h src/verify/examine.c src/verify/examine.h \
+	src/verify/identify.c src/verify/judge.c src/verify/judge.h src/verify/labels.c \
+	src/verify/labels.h src/verify/lines.c src/verify/load.c src/verify/load.h \
+	src/verify/numeral.c src/verify/numeral.h src/verify/prompt.c src/verify/report.c \
 	src/verify/report.h src/verify/rewrite.c src/verify/rewrite.h src/verify/runs.c \
 	src/verify/scanner.c src/verify/scanner.h src/verify/shapes.h src/verify/spool.c \
 	src/verify/spool.h src/verify/table.c src/verify/table.h src/verify/truth.c \

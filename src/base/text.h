@@ -66,7 +66,10 @@ static inline bool is_letter(int c) {
 }
 
 static inline bool is_one_of(int c, const char *set) {
-    return c > 0 && strchr(set, c) != NULL;
+    for (; *set; set++)
+        if (*set == (char)c)
+            return true;
+    return false;
 }
 
 static inline int lower_case(int c) {

@@ -173,12 +173,14 @@ static void choose_sum_column(struct reading *reading, const dice_roll *roll) {
     for (size_t i = 0; i < width && width > 1; i++) {
         if (reading->columns[i].role == ROLE_SUM)
             return;
-        /* Sums come first, after any index or label; only a perfect match may stand elsewhere. */
+        /* Sums come first, after any index or label; only a close match may stand elsewhere. */
         const double score = unlikeness(reading, i, roll);
         const bool leads = i == 0 || (i + 1 < width && (is_index(&reading->columns[0].profile) ||
                                                         reading->columns[i - 1].profile.constant));
+        const bool close = score < 1 || (reading->columns[i].profile.consecutive &&
+                                         score < (double)reading->table->rows / 2);
         if (reading->columns[i].role == ROLE_VALUE && score < least &&
-            (leads || (score < 1 && isinf(least)) || (score == 0 && width == 2 && least > 4))) {
+            (leads || (close && isinf(least)) || (score == 0 && width == 2 && least > 4))) {
             least = score;
             best = i;
         }

@@ -123,14 +123,6 @@ static void take_rows(struct table *table, struct trend *trend, struct line *lin
     }
 }
 
-/* A prompt that had no line break, such as "Enter n: ", stands before the first row. */
-static bool is_prompted_row(const struct line *line, const struct line *next) {
-    bool alike = line->count > 1 && line->count == next->count && follows(line->cells, next->cells);
-    for (size_t i = 1; alike && i < line->count; i++)
-        alike = line->cells[i].gap == next->cells[i].gap;
-    return alike;
-}
-
 bool dice_match_lines(struct table *table, struct scanner *scanner, struct source *source,
                       uint64_t sides) {
     struct token cells[2][MAX_WIDTH + 1];
@@ -149,8 +141,6 @@ bool dice_match_lines(struct table *table, struct scanner *scanner, struct sourc
            ahead.line < end.line + 3);
     if (second.count == 0)
         return false;
-    if (is_prompted_row(&first, &second))
-        first.cells[0].words = second.cells[0].words;
     dice_shape_like_line(table, &first, (size_t)min_u64(first.count, second.count));
     if (!dice_line_is_row(&first, table) || !dice_line_is_row(&second, table) ||
         (!source->rows_only && is_list(&first, &second)))

@@ -13,8 +13,9 @@ struct loader {
     struct spool *spool;
     struct text raw, clean, rewritten;
     size_t spooled_line; /* bytes in the spool's last line, which is still open */
+    uint64_t held_lines; /* joined in it; each gets its line end, so that later numbers hold */
     enum line_kind kind;
-    bool started, after_return;
+    bool after_return;
 };
 
 /* Without a byte order mark, the zero halves of ASCII characters give UTF-16 away. */
@@ -72,6 +73,14 @@ static void note_separators(struct spool *spool, const char *line) {
     }
 }
 
+static bool close_line(struct loader *loader, dice_context *context) {
+    loader->spooled_line = 0;
+    for (; loader->held_lines > 0; loader->held_lines--)
+        if (!dice_spool_write(loader->spool, "", 1, context))
+            return false;
+    return true;
+}
+
 static bool end_line(struct loader *loader, dice_context *context) {
     loader->clean.length = loader->rewritten.length = 0;
     clean_line(&loader->clean, dice_text_string(&loader->raw));
@@ -79,12 +88,10 @@ static bool end_line(struct loader *loader, dice_context *context) {
     loader->kind =
         dice_rewrite_line(&loader->rewritten, dice_text_string(&loader->clean), loader->kind);
     note_separators(loader->spool, dice_text_string(&loader->rewritten));
-    if (loader->kind != LINE_CONTINUES_VECTOR || loader->spooled_line > MAX_LINE_BYTES) {
-        if (loader->started && !dice_spool_write(loader->spool, "", 1, context))
-            return false;
-        loader->spooled_line = 0;
-    }
-    loader->started = true;
+    if ((!joins_previous(loader->kind) || loader->spooled_line > MAX_LINE_BYTES) &&
+        !close_line(loader, context))
+        return false;
+    loader->held_lines++;
     loader->spooled_line += loader->rewritten.length;
     return dice_spool_write(loader->spool, loader->rewritten.data, loader->rewritten.length,
                             context);
@@ -150,7 +157,7 @@ bool dice_load_input(struct spool *spool, FILE *in, dice_context *context) {
         length = ok ? fread(block, 1, BLOCK_BYTES, in) : 0;
     }
     ok = ok && (!ferror(in) || dice_fail_errno(context, "cannot read the input")) &&
-         end_line(&loader, context) && dice_spool_write(spool, "", 1, context) &&
+         end_line(&loader, context) && close_line(&loader, context) &&
          (!spool->file || fflush(spool->file) == 0 ||
           dice_fail_errno(context, "cannot keep the input in a temporary file"));
     dice_free(block);

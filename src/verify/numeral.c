@@ -21,7 +21,7 @@ static bool is_thousands_mark(char c, struct dialect dialect) {
 }
 
 static const char *skip_integer(const char *start, struct dialect dialect) {
-    const char *at = start + strspn(start, DIGITS);
+    const char *at = start + count_digits(start);
     if (at > start && at - start <= 3 && *start != '0')
         while (is_thousands_mark(*at, dialect) && is_triple(at + 1))
             at += 4;
@@ -122,7 +122,7 @@ static const char *read_finite(struct numeral *numeral, const char *text, const 
     at = skip_integer(start, dialect);
     bool has_point = false;
     if (is_mark(*at, dialect.point) && is_digit(at[1]) && (at > start || *at == '.')) {
-        const size_t places = strspn(at + 1, DIGITS);
+        const size_t places = count_digits(at + 1);
         numeral->place = -(long)places;
         at += 1 + places;
         has_point = true;

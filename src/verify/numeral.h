@@ -41,6 +41,14 @@ struct exact {
     long tens;
 };
 
+/* Most numbers are short, and then this beats strspn(), which long ones need. */
+static inline size_t count_digits(const char *at) {
+    size_t count = 0;
+    while (count < 8 && is_digit(at[count]))
+        count++;
+    return count < 8 ? count : count + strspn(at + count, DIGITS);
+}
+
 static inline bool is_triple(const char *at) {
     return is_digit(at[0]) && is_digit(at[1]) && is_digit(at[2]) && !is_digit(at[3]);
 }

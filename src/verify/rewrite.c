@@ -9,7 +9,7 @@ static const char *skip_spaces(const char *at) {
 
 static size_t integer_length(const char *at) {
     const size_t sign = *at == '-';
-    const size_t digits = strspn(at + sign, DIGITS);
+    const size_t digits = count_digits(at + sign);
     return digits > 0 ? sign + digits : 0;
 }
 
@@ -51,7 +51,7 @@ static const char *put_term(struct text *out, const char *start, bool negative) 
     text_append(out, power.start, power.length);
     text_put(out, negative ? ", -" : ", ");
     text_append(out, coefficient.start, coefficient.length);
-    const size_t divisor = *at == '/' ? 1 + strspn(at + 1, DIGITS) : 0;
+    const size_t divisor = *at == '/' ? 1 + count_digits(at + 1) : 0;
     text_append(out, at, divisor);
     text_put(out, "), ");
     return skip_spaces(at + divisor);
@@ -137,14 +137,47 @@ static const char *put_unescaped(struct text *out, const char *at) {
 /* R starts each line of a vector with the position of its first value: " [7] 0.1388 0.1111". */
 static const char *after_vector_index(const char *line) {
     const char *at = skip_spaces(line);
-    const size_t digits = *at == '[' ? strspn(at + 1, DIGITS) : 0;
+    const size_t digits = *at == '[' ? count_digits(at + 1) : 0;
     if (digits == 0 || at[digits + 1] != ']' || at[digits + 2] != ' ')
         return NULL;
     at += digits + 2;
     return at[strspn(at, DIGITS " .e+-NaInf")] == '\0' ? at : NULL;
 }
 
+/* "Columns 9 through 11", "Columns 9 and 10:" or "Column 9": its first number, or NULL. */
+static const char *block_heading(const char *line) {
+    const char *at = skip_spaces(line);
+    if (!dice_starts_with(at, "column"))
+        return NULL;
+    at += strlen("column");
+    const char *first = skip_spaces(at + (*at == 's'));
+    at = skip_spaces(first + count_digits(first));
+    if (dice_starts_with(at, "through ") || dice_starts_with(at, "and ")) {
+        at = skip_spaces(strchr(at, ' '));
+        at += count_digits(at);
+    }
+    return is_digit(*first) && *skip_spaces(at + (*at == ':')) == '\0' ? first : NULL;
+}
+
+/* LINE_PLAIN if the line is no part of MATLAB's blocks. Only their values are appended. */
+static enum line_kind put_block_line(struct text *out, const char *line, enum line_kind previous) {
+    const char *heading = block_heading(line);
+    const bool blank = *skip_spaces(line) == '\0';
+    if (heading && dice_starts_with(heading, "1 "))
+        return LINE_STARTS_BLOCKS;
+    if (previous == LINE_AFTER_BLOCK)
+        return heading ? LINE_BEFORE_BLOCK : blank ? LINE_AFTER_BLOCK : LINE_PLAIN;
+    if (previous != LINE_STARTS_BLOCKS && previous != LINE_BEFORE_BLOCK)
+        return LINE_PLAIN;
+    text_char(out, ' ');
+    text_put(out, line);
+    return blank ? LINE_BEFORE_BLOCK : LINE_AFTER_BLOCK;
+}
+
 enum line_kind dice_rewrite_line(struct text *out, const char *line, enum line_kind previous) {
+    const enum line_kind block = put_block_line(out, line, previous);
+    if (block != LINE_PLAIN)
+        return block;
     const char *values = after_vector_index(line);
     if (values && dice_starts_with(skip_spaces(line), "[1]")) {
         const char *second = strchr(skip_spaces(values), ' ');
@@ -152,7 +185,7 @@ enum line_kind dice_rewrite_line(struct text *out, const char *line, enum line_k
             text_put(out, values);
             return LINE_STARTS_VECTOR;
         }
-    } else if (values && previous != LINE_PLAIN) {
+    } else if (values && (previous == LINE_STARTS_VECTOR || previous == LINE_CONTINUES_VECTOR)) {
         text_put(out, values);
         return LINE_CONTINUES_VECTOR;
     }

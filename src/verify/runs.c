@@ -18,6 +18,12 @@ static bool stays_in_run(const struct token *token, const struct token *before, 
     return flow == FLOW_WRAPPED && token->line == before->line + 1;
 }
 
+/* Where a list wraps, the line break may stand in for the separator that `model` has. */
+static void mend_gap(struct token *token, const struct token *model, enum flow flow) {
+    if (flow == FLOW_WRAPPED && token->starts_line && token->gap == 0)
+        token->gap = model->gap;
+}
+
 /* How many of the tokens repeat their separators with this period. The first one's is free. */
 static size_t periodic_length(const struct token *tokens, size_t count, size_t period) {
     size_t length = period + 1;
@@ -71,14 +77,31 @@ bool dice_line_wraps(const struct token *tokens, size_t count, const struct toke
            next->words == 0;
 }
 
+/* One die's counts are all 1, so only a shorter line of them shows that they wrap. `after` stands
+ * behind the first number of that line. */
+static bool ones_wrap(const struct token *tokens, size_t count, struct scanner after,
+                      struct source *source) {
+    for (size_t i = 0; i <= count; i++)
+        if (count < 3 || tokens[i].numeral.integer != 1 || (i > 0 && tokens[i].words))
+            return false;
+    struct token token;
+    for (size_t length = 1; length < count; length++) {
+        if (!dice_scan_in_line(&token, &after, source))
+            return true;
+        if (token.numeral.integer != 1)
+            break;
+    }
+    return false;
+}
+
 static size_t look_ahead(struct token *tokens, enum flow *flow, struct scanner ahead,
                          struct source *source) {
     size_t count = 0;
     for (; count < LOOKAHEAD && dice_scan(&tokens[count], &ahead, source); count++) {
-        const struct token *token = &tokens[count];
+        struct token *token = &tokens[count];
         if (count > 0 && token->line > token[-1].line && token[-1].line == tokens[0].line &&
             !token->enclosed) {
-            if (dice_line_wraps(tokens, count, token))
+            if (dice_line_wraps(tokens, count, token) || ones_wrap(tokens, count, ahead, source))
                 *flow = FLOW_WRAPPED;
             else if (count == 1 && tokens[0].starts_line && tokens[0].words &&
                      tokens[0].numeral.whole)
@@ -86,6 +109,7 @@ static size_t look_ahead(struct token *tokens, enum flow *flow, struct scanner a
         }
         if (count > 0 && !stays_in_run(token, token - 1, *flow))
             break;
+        mend_gap(token, &tokens[2], *flow);
     }
     return count;
 }
@@ -109,6 +133,7 @@ bool dice_match_run(struct table *table, bool *counts_up, struct scanner *scanne
     table->width = period;
     uint64_t taken = 0;
     while (dice_scan(&token, &ahead, source)) {
+        mend_gap(&token, &tokens[2], flow);
         if (taken > 0 && (!stays_in_run(&token, &before, flow) ||
                           token.gap != tokens[(taken - 1) % period + 1].gap))
             break;

@@ -11,7 +11,7 @@ static bool is_word_byte(char c) {
 }
 
 size_t dice_notation_length(const char *text) {
-    const char *at = text + strspn(text, DIGITS);
+    const char *at = text + count_digits(text);
     if (lower_case(*at) != 'd' ||
         !(is_digit(at[1]) || is_one_of(at[1], "%{") || (at[1] == 'F' && !is_letter(at[2]))))
         return 0;
@@ -28,20 +28,20 @@ size_t dice_notation_length(const char *text) {
 
 /* Dates, times and versions: three or more short numbers joined by one mark. */
 static size_t date_length(const char *text) {
-    const char *at = text + strspn(text, DIGITS);
+    const char *at = text + count_digits(text);
     const char mark = *at;
     if (at == text || at - text > 4 || !is_one_of(mark, "-/:."))
         return 0;
     unsigned parts = 1;
     for (; parts <= 3 && *at == mark && is_digit(at[1]); parts++) {
-        const size_t digits = strspn(at + 1, DIGITS);
+        const size_t digits = count_digits(at + 1);
         /* 2:1:0.03 is a row, and 1.234.567 a number. */
         if (mark == ':' ? digits != 2 : digits == 3 || digits > 4)
             return 0;
         at += 1 + digits;
     }
     if (mark == ':' && *at == '.')
-        at += 1 + strspn(at + 1, DIGITS);
+        at += 1 + count_digits(at + 1);
     return parts == 3 ? (size_t)(at - text) : 0;
 }
 
@@ -53,7 +53,7 @@ static size_t word_length(const char *text) {
         length++;
     for (size_t i = 0; i < COUNT_OF(types) && is_digit(text[length]); i++)
         if (length == strlen(types[i]) && dice_starts_with(text, types[i]))
-            return length + strspn(text + length, DIGITS);
+            return length + count_digits(text + length);
     return length;
 }
 
@@ -92,6 +92,10 @@ static bool scan_line(struct token *token, struct scanner *scanner, struct sourc
     token->starts_line = !scanner->mid_line;
     token->line = scanner->line;
     while (*at) {
+        if (*at == ' ') {
+            at++;
+            continue;
+        }
         const size_t date = date_length(at);
         if (date > 0) { /* rows may differ in their time stamps */
             at += date;

@@ -8,7 +8,9 @@
 struct source {
     struct spool *spool;
     struct dialect dialect;
-    bool rows_only; /* take no line for a list: one or two wide rows look just like lists */
+    bool rows_only;      /* take no line for a list: one or two wide rows look just like lists */
+    bool trusts_prompts; /* take what may be a prompt and a first row for just that */
+    bool doubted_prompt; /* whether `trusts_prompts` would have mattered */
     uint64_t oversized_line; /* where a number beyond the limits was seen, or 0 */
 };
 

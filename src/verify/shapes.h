@@ -26,6 +26,12 @@ bool dice_line_wraps(const struct token *tokens, size_t count, const struct toke
 bool dice_match_run(struct table *table, bool *counts_up, struct scanner *scanner,
                     struct source *source);
 
+enum prompt { PROMPT_NONE, PROMPT_POSSIBLE, PROMPT_CERTAIN };
+
+/* Whether the line at `scanner`, which starts with words, is a prompt and then a row. If it may be,
+ * `start` is where the row begins. */
+enum prompt dice_find_prompt(struct scanner *start, struct scanner scanner, struct source *source);
+
 static inline bool follows(const struct token *before, const struct token *after) {
     return before->numeral.whole && after->numeral.whole && before->numeral.integer < INT64_MAX &&
            before->numeral.integer + 1 == after->numeral.integer;

@@ -17,6 +17,15 @@ static void join_lists(struct table *table, bool has_sums, struct scanner *scann
     }
 }
 
+/* The "(1-20)" or "[2, 12]" of a title. */
+static bool is_range(const struct table *table, struct source *source) {
+    struct scanner scanner = table->starts[0];
+    struct token low, high;
+    return table->width == 1 && table->rows == 2 && dice_scan(&low, &scanner, source) &&
+           dice_scan(&high, &scanner, source) && low.numeral.whole && high.numeral.whole &&
+           low.numeral.integer < high.numeral.integer && !follows(&low, &high);
+}
+
 static bool match_table(struct table *table, const struct token *first, struct finder *finder) {
     const struct table empty = {.starts = {finder->scanner},
                                 .preamble = finder->preamble,
@@ -34,7 +43,8 @@ static bool match_table(struct table *table, const struct token *first, struct f
     /* A few figures after words are more likely a title's or a footer's: "2d4",5,1.58,2,8. */
     const bool after_words = first->words || (!first->starts_line && finder->line_has_words);
     const bool few = table->rows < (table->width == 1 ? 6U : 3U);
-    if (few && after_words && !first->opens && !finder->takes_short_lists)
+    if (few && after_words && (!first->opens || is_range(table, finder->source)) &&
+        !finder->takes_short_lists)
         return false;
     finder->scanner = end;
     if (table->width == 1)
@@ -64,7 +74,8 @@ static void skip_loose(struct finder *finder, const struct token *token, struct 
 /* Whether what was passed over just before the table is one more of its rows. A faulty first row
  * can keep a table from starting there, and must not pass for a title. */
 static bool follows_own_row(const struct table *table, const struct finder *finder) {
-    if (table->width < 2 || finder->loose.numeral.length == 0)
+    if (finder->loose.numeral.length == 0 ||
+        (table->width == 1 && finder->loose.line != table->first_line))
         return false;
     struct token cells[MAX_WIDTH + 1];
     if (table->form == TABLE_LINES) {
@@ -79,7 +90,7 @@ static bool follows_own_row(const struct table *table, const struct finder *find
         if (table->form != TABLE_RUN || !dice_scan(&cells[i], &ahead, finder->source))
             return false;
     return cells[0].gap == cells[table->width].gap &&
-           finder->loose.gap == cells[table->width - 1].gap;
+           (table->width == 1 || finder->loose.gap == cells[table->width - 1].gap);
 }
 
 /* With nothing better in the input, its last line of numbers is a table of one row. */
@@ -101,6 +112,23 @@ static bool match_single_row(struct table *table, struct finder *finder) {
     return true;
 }
 
+/* Moves to the row behind a prompt, if the token is the first on such a line. */
+static bool skip_prompt(struct finder *finder, const struct token *token) {
+    struct source *source = finder->source;
+    struct scanner row;
+    if (!token->starts_line || !token->words || finder->scanner.depth > 0)
+        return false;
+    const enum prompt prompt = dice_find_prompt(&row, finder->scanner, source);
+    if (prompt == PROMPT_NONE)
+        return false;
+    if (prompt == PROMPT_POSSIBLE && !source->trusts_prompts) {
+        source->doubted_prompt = true;
+        return false;
+    }
+    finder->scanner = row;
+    return true;
+}
+
 static bool search(struct table *table, struct finder *finder) {
     struct source *source = finder->source;
     bool found = false;
@@ -110,7 +138,8 @@ static bool search(struct table *table, struct finder *finder) {
         struct scanner after = finder->scanner;
         if (!dice_scan_in_line(&token, &after, source))
             finder->scanner = after;
-        else if (!source->oversized_line && !(found = match_table(table, &token, finder)))
+        else if (!source->oversized_line && !skip_prompt(finder, &token) &&
+                 !(found = match_table(table, &token, finder)))
             skip_loose(finder, &token, after);
     }
     return found;

@@ -13,6 +13,7 @@ struct attempt {
     struct report report;
     char *doubt; /* why there is no verdict, or NULL */
     uint64_t loose_digits;
+    bool doubted_prompt;
 };
 
 static void free_attempt(struct attempt *attempt) {
@@ -66,7 +67,8 @@ static bool make_attempt(struct attempt *attempt, struct source source,
         examination.own_tables_only = true;
         ok = examine_tables(&examination, &finder, context);
     }
-    *attempt = (struct attempt){examination.report, NULL, finder.loose_digits};
+    *attempt =
+        (struct attempt){examination.report, NULL, finder.loose_digits, source.doubted_prompt};
     if (!ok && context->status == DICE_BAD_INPUT)
         attempt->doubt = dice_copy_string(dice_message(context));
     return ok || attempt->doubt;
@@ -87,6 +89,27 @@ static bool is_better(const struct attempt *attempt, const struct attempt *best)
     return !best->doubt && attempt->report.rows > 0 &&
            attempt->report.faults < best->report.faults &&
            attempt->report.rows >= best->report.rows;
+}
+
+static void keep_better(struct attempt *best, struct attempt *attempt) {
+    const bool better = is_better(attempt, best);
+    free_attempt(better ? best : attempt);
+    if (better)
+        *best = *attempt;
+}
+
+static bool try_dialect(struct attempt *attempt, struct source source,
+                        const struct verify_settings *settings, struct rule rule,
+                        dice_context *context) {
+    if (!make_attempt(attempt, source, settings, rule, context))
+        return false;
+    if (!attempt->doubted_prompt || is_success(attempt))
+        return true;
+    struct attempt prompted;
+    source.trusts_prompts = true;
+    const bool ok = make_attempt(&prompted, source, settings, rule, context);
+    keep_better(attempt, &prompted);
+    return ok;
 }
 
 static bool is_worth_trying(struct source source) {
@@ -124,14 +147,15 @@ static bool judge_spool(struct verdict *verdict, struct spool *spool,
             (tried && !is_worth_trying(source)))
             continue;
         struct attempt attempt;
-        ok = make_attempt(&attempt, source, settings, rule, context);
-        if (ok && (!tried || is_better(&attempt, &best))) {
-            free_attempt(&best);
+        ok = try_dialect(&attempt, source, settings, rule, context);
+        if (ok && tried) {
+            keep_better(&best, &attempt);
+        } else if (ok) {
             best = attempt;
         } else {
             free_attempt(&attempt);
             /* A reading that runs into a limit is no reason to refuse one that did not. */
-            ok = ok || (tried && context->status == DICE_OVER_LIMIT);
+            ok = tried && context->status == DICE_OVER_LIMIT;
         }
         tried = true;
     }
