@@ -55,9 +55,18 @@ static bool consists_of(const char *word, const char *characters) {
     return *word && word[strspn(word, characters)] == '\0';
 }
 
+static bool is_dice_range(const char *word) {
+    return strstr(word, "..") && consists_of(word, "0123456789.^e-");
+}
+
+/* Even a bad one, such as 2.5, which is no notation either. */
+static bool is_number_of_dice(const char *word) {
+    return dice_is_integer(word) || consists_of(word + (*word == '-'), "0123456789.,");
+}
+
 bool read_dice_range(bool *is_range, uint64_t *first, uint64_t *last, const char *word,
                      dice_context *context) {
-    *is_range = strstr(word, "..") && consists_of(word, "0123456789.^e-");
+    *is_range = is_dice_range(word);
     int64_t ends[2] = {0, 0};
     if (!*is_range)
         return true;
@@ -92,7 +101,7 @@ static bool read_one(dice_roll **roll, const char *word, uint64_t sides, struct 
                      dice_context *context) {
     *roll = NULL;
     uint64_t dice = 0;
-    if (dice_is_integer(word) || consists_of(word + (*word == '-'), "0123456789.,"))
+    if (is_number_of_dice(word))
         return read_count(&dice, word, "the number of dice", 0, context) &&
                dice_roll_plain(roll, dice, sides, context) == DICE_OK;
     return dice_notation_parse(roll, word, variable.name, variable.value, context) ||
@@ -161,6 +170,25 @@ static bool read_for(struct variable *variable, int64_t *last, const char *text,
     return read_closed_range(&variable->value, last, text + length + 1, "--for's range", context);
 }
 
+/* Finds a mistyped roll, or too much work in all, before any roll is computed. */
+static bool forecast_rolls(const struct arguments *arguments, struct variable variable,
+                           int64_t last, dice_context *context) {
+    struct cost total = {0, 0, 0};
+    for (size_t rolls = 0; rolls < MOST_ROLLS; variable.value++) {
+        for (size_t i = 0; i < arguments->word_count; i++, rolls++) {
+            const char *word = arguments->words[i];
+            struct cost least = {0, 0, 0};
+            if (!is_dice_range(word) && !is_number_of_dice(word) &&
+                !dice_notation_forecast(&least, word, variable.name, variable.value, context))
+                return explain_failure(word, context);
+            total = cost_sum(total, least);
+        }
+        if (variable.value == last)
+            break;
+    }
+    return dice_afford(total, "this set of rolls", "ask for fewer at a time", context);
+}
+
 bool read_rolls(struct rolls *rolls, const struct session *session) {
     const struct arguments *arguments = session->arguments;
     const char *loop = option_text(arguments, "for");
@@ -170,7 +198,8 @@ bool read_rolls(struct rolls *rolls, const struct session *session) {
     uint64_t sides;
     bool ok = read_dice_options(&sides, session) &&
               (!loop || read_for(&variable, &last, loop, session->context)) &&
-              make_room(rolls, distance(variable.value, last), session->context);
+              make_room(rolls, distance(variable.value, last), session->context) &&
+              forecast_rolls(arguments, variable, last, session->context);
     for (; ok; variable.value++) {
         for (size_t i = 0; ok && i < arguments->word_count; i++)
             ok = add_word(rolls, arguments->words[i], sides, variable, session->context);

@@ -248,7 +248,7 @@ dice_roll *dice_tree_evaluate(struct tree *tree, dice_context *context) {
     dice_roll *roll = NULL;
     if (dice_is_fair_sum(tree->root)) {
         roll = dice_fair_sum(tree->root, 0, &evaluator);
-    } else if (dice_forecast(&evaluator)) {
+    } else {
         struct dist *dist = dice_evaluate(tree->root, &evaluator);
         if (dist && evaluator.work.uneven)
             dice_dist_reduce(dist);

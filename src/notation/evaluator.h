@@ -36,8 +36,9 @@ bool dice_is_fair_sum(const struct node *node);
 /* The sum of the first `count` children of such a chain; with a count of 0, of any such node. */
 dice_roll *dice_fair_sum(const struct node *node, size_t count, struct evaluator *evaluator);
 
-/* Refuses a tree that is sure to reach an impossible step. */
-bool dice_forecast(struct evaluator *evaluator);
+/* The least that evaluation takes, and that its result holds. It refuses a tree that is sure to
+ * reach an impossible step. */
+bool dice_forecast(struct cost *least, const struct tree *tree, dice_context *context);
 
 /* One die, after its rerolls and clamps. `sides` counts only if the faces are not listed. */
 struct dist *dice_make_die(const struct node *dice, int64_t sides, struct evaluator *evaluator);

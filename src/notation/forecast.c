@@ -8,7 +8,8 @@ struct shape {
 };
 
 struct forecast {
-    struct evaluator *evaluator;
+    const struct tree *tree;
+    dice_context *context;
     double seconds;
     bool ok;
 };
@@ -20,18 +21,21 @@ static struct shape shape_of(const struct node *node, struct forecast *forecast)
 static void expect(struct forecast *forecast, struct cost cost, const char *at) {
     forecast->seconds += cost.seconds;
     cost.seconds = forecast->seconds;
-    if (forecast->ok && !dice_afford(cost, "this roll", "use fewer or smaller dice",
-                                     forecast->evaluator->work.context)) {
+    if (forecast->ok &&
+        !dice_afford(cost, "this roll", "use fewer or smaller dice", forecast->context)) {
         forecast->ok = false;
-        fault_at(forecast->evaluator, at);
+        dice_tree_point(forecast->tree, at, forecast->context);
     }
 }
 
-static struct shape table(struct shape shape, const char *at, struct forecast *forecast) {
+static struct cost table_cost(struct shape shape) {
     /* Weights near the ends of a table are short. */
     const double bits = shape.bits / 2;
-    expect(forecast,
-           (struct cost){table_seconds(shape.rows, bits), table_bytes(shape.rows, bits), 0}, at);
+    return (struct cost){table_seconds(shape.rows, bits), table_bytes(shape.rows, bits), 0};
+}
+
+static struct shape table(struct shape shape, const char *at, struct forecast *forecast) {
+    expect(forecast, table_cost(shape), at);
     return shape;
 }
 
@@ -102,8 +106,12 @@ static struct shape shape_of(const struct node *node, struct forecast *forecast)
                : unknown;
 }
 
-bool dice_forecast(struct evaluator *evaluator) {
-    struct forecast forecast = {evaluator, 0, true};
-    shape_of(evaluator->tree->root, &forecast);
+bool dice_forecast(struct cost *least, const struct tree *tree, dice_context *context) {
+    *least = (struct cost){0, 0, 0};
+    if (dice_is_fair_sum(tree->root))
+        return true;
+    struct forecast forecast = {tree, context, 0, true};
+    least->memory = table_cost(shape_of(tree->root, &forecast)).memory;
+    least->seconds = forecast.seconds;
     return forecast.ok;
 }

@@ -5,8 +5,10 @@
 bool dice_notation_parse(dice_roll **roll, const char *text, const char *variable, int64_t value,
                          dice_context *context) {
     struct tree tree;
-    const bool parsed = dice_tree_parse(&tree, text, variable, value, context);
-    *roll = parsed ? dice_tree_evaluate(&tree, context) : NULL;
+    struct cost least;
+    const bool ready = dice_tree_parse(&tree, text, variable, value, context) &&
+                       dice_forecast(&least, &tree, context);
+    *roll = ready ? dice_tree_evaluate(&tree, context) : NULL;
     if (*roll) {
         struct text canonical = {0};
         dice_node_print(&canonical, tree.root);
@@ -16,6 +18,15 @@ bool dice_notation_parse(dice_roll **roll, const char *text, const char *variabl
     }
     dice_tree_free(&tree);
     return *roll != NULL;
+}
+
+bool dice_notation_forecast(struct cost *least, const char *text, const char *variable,
+                            int64_t value, dice_context *context) {
+    struct tree tree;
+    const bool ok = dice_tree_parse(&tree, text, variable, value, context) &&
+                    dice_forecast(least, &tree, context);
+    dice_tree_free(&tree);
+    return ok;
 }
 
 dice_status dice_roll_parse(dice_roll **roll, const char *notation, dice_context *context) {

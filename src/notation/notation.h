@@ -9,4 +9,8 @@
 bool dice_notation_parse(dice_roll **roll, const char *text, const char *variable, int64_t value,
                          dice_context *context);
 
+/* A lower bound on the cost of that, found without doing the work. */
+bool dice_notation_forecast(struct cost *least, const char *text, const char *variable,
+                            int64_t value, dice_context *context);
+
 #endif
