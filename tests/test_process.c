@@ -94,7 +94,7 @@ END_TEST
 
 #ifndef SANITIZED
 START_TEST(running_out_of_memory_is_status_4) {
-    assert_prints("echo old >f; (ulimit -v 100000; dicecalc 10^9 --sum 5 --no-limit -o f 2>&1; "
+    assert_prints("echo old >f; (ulimit -v 100000; dicecalc 2e8 --sum 5 --no-limit -o f 2>&1; "
                   "echo $?) | cut -c1-23; cat f; ls -A",
                   "dicecalc: out of memory\n4\nold\nf\n");
 }

@@ -12,11 +12,11 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
         for (size_t j = 0; j <= b_length; j++) {
             size_t best = i + j;
             if (i > 0 && j > 0) {
-                best = min_u64(cost[i - 1][j], cost[i][j - 1]) + 1;
-                best = min_u64(best, cost[i - 1][j - 1] + (lower_case(a[i - 1]) != b[j - 1]));
+                best = min_size(cost[i - 1][j], cost[i][j - 1]) + 1;
+                best = min_size(best, cost[i - 1][j - 1] + (lower_case(a[i - 1]) != b[j - 1]));
             }
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = min_u64(best, cost[i - 2][j - 2] + 1);
+                best = min_size(best, cost[i - 2][j - 2] + 1);
             cost[i][j] = best;
         }
     }
@@ -30,7 +30,7 @@ void consider(struct suggestion *suggestion, const char *word) {
         return;
     const bool begins_it = typed >= 3 && strncmp(word, suggestion->typed, typed) == 0;
     const size_t edits = edit_distance(suggestion->typed, typed, word, length);
-    const size_t distance = begins_it ? min_u64(edits, 1) : edits;
+    const size_t distance = begins_it ? min_size(edits, 1) : edits;
     if (distance <= (typed + 1) / 3 && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = word;
         suggestion->distance = distance;

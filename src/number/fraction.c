@@ -18,7 +18,8 @@ void dice_fraction_init(struct fraction_writer *writer, const mpz_t total, uint6
     *writer = (struct fraction_writer){.total = total};
     mpz_inits(writer->numerator, writer->denominator, writer->factor, NULL);
     writer->cache_slots =
-        min_u64(FRACTION_CACHE_SLOTS, CACHE_BYTES / writers / (mpz_sizeinbase(total, 10) + 64)) | 1;
+        min_size(FRACTION_CACHE_SLOTS, CACHE_BYTES / writers / (mpz_sizeinbase(total, 10) + 64)) |
+        1;
     writer->cache = dice_alloc(writer->cache_slots, sizeof *writer->cache);
     if (base < 2 || base > LONG_MAX)
         return;
@@ -66,7 +67,7 @@ static void put_quotient(struct text *out, struct fraction_writer *writer, const
 }
 
 static void put_denominator(struct text *out, struct fraction_writer *writer, uint64_t factor) {
-    const size_t slot = factor % writer->cache_slots;
+    const size_t slot = (size_t)(factor % writer->cache_slots);
     struct text *text = &writer->cache[slot].text;
     if (writer->cache[slot].factor != factor) {
         writer->cache[slot].factor = factor;

@@ -110,6 +110,7 @@ static bool add_series(struct plot *plot, size_t roll) {
 static void put_bar(struct text *out, size_t indent, double length, size_t roll,
                     const struct layout *layout) {
     static const char *const colours[] = {"34", "33", "36", "35", "32", "31"};
+    length += 1e-9; /* so that a tie rounds up, whatever noise this machine's pow() left */
     const long eighths = lround(8 * length);
     const size_t whole = (size_t)(layout->unicode ? eighths / 8 : lround(length));
     if (whole == 0 && (!layout->unicode || eighths == 0))

@@ -141,7 +141,7 @@ bool dice_match_lines(struct table *table, struct scanner *scanner, struct sourc
            ahead.line < end.line + 3);
     if (second.count == 0)
         return false;
-    dice_shape_like_line(table, &first, (size_t)min_u64(first.count, second.count));
+    dice_shape_like_line(table, &first, min_size(first.count, second.count));
     if (!dice_line_is_row(&first, table) || !dice_line_is_row(&second, table) ||
         (!source->rows_only && is_list(&first, &second)))
         return false;
