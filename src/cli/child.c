@@ -38,11 +38,10 @@ static void close_end(int *descriptor) {
 static int spawn(pid_t *pid, char *const *argv, int pipes[STREAMS][2]) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
-    sigset_t all, before, ignored;
-    sigfillset(&all);
+    sigset_t ignored;
     sigemptyset(&ignored);
     sigaddset(&ignored, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    const sigset_t before = hold_signals();
     posix_spawn_file_actions_init(&actions);
     for (int stream = 0; stream < STREAMS; stream++)
         posix_spawn_file_actions_adddup2(&actions, pipes[stream][stream != STDIN_FILENO], stream);
@@ -54,7 +53,7 @@ static int spawn(pid_t *pid, char *const *argv, int pipes[STREAMS][2]) {
     const int error = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environ);
     if (error == 0)
         kill_on_signal(*pid);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    release_signals(&before);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -112,16 +111,14 @@ static bool watch(struct child_result *result, pid_t pid, int output, int errors
 
 /* Returns its wait status. Signals wait, so that none finds the work half done. */
 static int end_program(pid_t pid) {
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    const sigset_t before = hold_signals();
     kill(-pid, SIGKILL);
     kill(pid, SIGKILL);
     int status = 0;
     waitpid(pid, &status, 0);
     end_orphans();
     kill_on_signal(0);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    release_signals(&before);
     return status;
 }
 

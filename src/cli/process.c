@@ -1,7 +1,6 @@
 #include "cli/process.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,16 +81,25 @@ void prepare_process(void) {
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
-int create_temporary(char *name) {
+sigset_t hold_signals(void) {
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+void release_signals(const sigset_t *before) {
+    sigprocmask(SIG_SETMASK, before, NULL);
+}
+
+int create_temporary(char *name) {
+    const sigset_t before = hold_signals();
     const int descriptor = mkstemp(name);
     if (descriptor >= 0) {
         temporary_name = name;
         (void)fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     }
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    release_signals(&before);
     return descriptor;
 }
 

@@ -2,9 +2,14 @@
 #ifndef DICE_CLI_PROCESS_H
 #define DICE_CLI_PROCESS_H
 
+#include <signal.h>
 #include <stdbool.h>
 
 void prepare_process(void);
+
+/* Signals wait from one call to the other, which is given what the first returned. */
+sigset_t hold_signals(void);
+void release_signals(const sigset_t *before);
 
 /* mkstemp(), for a file that a sudden end removes. `name` must last until finish_temporary(). */
 int create_temporary(char *name);

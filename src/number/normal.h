@@ -14,6 +14,14 @@ struct event {
     bool has_low, has_high;
 };
 
+static inline int64_t event_low(struct event event) {
+    return event.has_low ? event.low : INT64_MIN;
+}
+
+static inline int64_t event_high(struct event event) {
+    return event.has_high ? event.high : INT64_MAX;
+}
+
 /* The event that a row stands for. */
 static inline struct event event_of_row(int64_t sum, dice_view view) {
     return (struct event){sum, sum, view != DICE_AT_MOST, view != DICE_AT_LEAST};

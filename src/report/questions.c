@@ -56,8 +56,8 @@ bool dice_report_event(FILE *file, struct roll_list list, struct event event, co
     text_put(&answer.name, name);
     struct text question = {0};
     dice_text_printf(&question, "sum %s", dice_text_string(&answer.name));
-    const int64_t low = event.has_low ? event.low : INT64_MIN;
-    const int64_t high = event.has_high ? event.high : INT64_MAX;
+    const int64_t low = event_low(event);
+    const int64_t high = event_high(event);
 
     struct report report;
     bool ok = dice_report_init(&report, list, layout, context) &&

@@ -92,9 +92,7 @@ static mpz_srcptr exact_count(struct value_writer *writer, const struct row *row
     if (row->form == ROW_RADIX)
         dice_radix_get_z(writer->count, &row->radix);
     else
-        dice_rows_recount(writer->count, writer->source->roll,
-                          event.has_low ? event.low : INT64_MIN,
-                          event.has_high ? event.high : INT64_MAX);
+        dice_rows_recount(writer->count, writer->source->roll, event_low(event), event_high(event));
     return writer->count;
 }
 

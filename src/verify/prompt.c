@@ -69,7 +69,7 @@ enum prompt dice_find_prompt(struct scanner *start, struct scanner scanner, stru
     for (unsigned lines = 0; lines < MAX_RECORD_LINES; lines++) {
         dice_read_line(&model, &scanner, source);
         if (model.count > MAX_WIDTH || scanner.depth > 0 ||
-            (model.count > 0 && cells[1][0].words == cells[0][0].words))
+            (model.count > 0 && model.cells[0].words == line.cells[0].words))
             break;
         const enum prompt prompt = classify(start, &line, &model, source);
         if (prompt != PROMPT_NONE)

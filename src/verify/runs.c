@@ -81,8 +81,10 @@ bool dice_line_wraps(const struct token *tokens, size_t count, const struct toke
  * behind the first number of that line. */
 static bool ones_wrap(const struct token *tokens, size_t count, struct scanner after,
                       struct source *source) {
+    if (count < 3)
+        return false;
     for (size_t i = 0; i <= count; i++)
-        if (count < 3 || tokens[i].numeral.integer != 1 || (i > 0 && tokens[i].words))
+        if (tokens[i].numeral.integer != 1 || (i > 0 && tokens[i].words))
             return false;
     struct token token;
     for (size_t length = 1; length < count; length++) {
