@@ -1,5 +1,6 @@
 #include "sums/enclose.h"
 
+#include "distribution/limbs.h"
 #include "sums/saddle.h"
 #include "sums/spectrum.h"
 #include "sums/tilt.h"
@@ -114,26 +115,72 @@ void dice_enclosure_of_rows(struct enclosure *plan, const struct copies *sum, st
     plan->cost.memory += length * integer_bytes(2 * (double)plan->contour.bits);
 }
 
+/* Signed numbers of one width, in two's complement: the signs and sizes of an mpz would cost more
+ * than its arithmetic. */
+struct totals {
+    mp_limb_t *limbs;
+    size_t count, width;
+};
+
+static void set_signed(mp_limb_t *number, size_t width, const mpz_t value, mpz_t scratch) {
+    mpz_fdiv_r_2exp(scratch, value, to_ulong((uint64_t)width * GMP_NUMB_BITS));
+    limbs_set(number, width, scratch);
+}
+
+static bool is_negative(const mp_limb_t *number, size_t width) {
+    return number[width - 1] >> (GMP_NUMB_BITS - 1);
+}
+
+/* The value is a view of the number, which it spoils. */
+static mpz_srcptr take_signed(mpz_t view, mp_limb_t *number, size_t width) {
+    const bool negative = is_negative(number, width);
+    if (negative)
+        mpn_neg(number, number, (mp_size_t)width);
+    return mpz_roinit_n(view, number, negative ? -(mp_size_t)width : (mp_size_t)width);
+}
+
 /* Adds the real parts of value turn^i to the totals, and returns a bound on the error of each.
- * They satisfy x[i+1] = 2 cos(angle) x[i] - x[i-1], where an error made m steps ago has grown by
- * at most m + 1. Nothing that is computed there exceeds twice the size. */
-static double add_wave(mpz_t *totals, size_t count, struct spectrum *spectrum) {
+ * Their second difference is -bend x[i], with bend = 2 - 2 cos(angle), and an error made m steps
+ * ago has grown by at most m + 1. Nothing that is computed there exceeds twice the size. */
+static double add_wave(struct totals *totals, struct spectrum *spectrum) {
     struct units *units = &spectrum->units;
     const struct ball *value = &spectrum->value;
     struct ball *next = &spectrum->scratch;
     dice_ball_multiply(next, value, &spectrum->turn, units);
     const double each = value->error + next->error + 4 * spectrum->turn.error * value->size + 1;
-    mpz_ptr older = next->im;
-    mpz_ptr newer = next->re;
-    mpz_set(older, value->re);
-    for (size_t i = 0; i < count; i++) {
-        mpz_add(totals[i], totals[i], older);
-        mpz_mul(units->left, newer, spectrum->turn.re);
-        mpz_tdiv_q_2exp(units->left, units->left, units->bits - 1);
-        mpz_sub(older, units->left, older);
-        mpz_swap(older, newer);
+    /* The bend's point lies between two limbs, so that a product needs no shift. */
+    const size_t point = (units->bits + GMP_NUMB_BITS - 1) / GMP_NUMB_BITS;
+    mpz_ptr bend = next->im;
+    mpz_ui_pow_ui(bend, 2, units->bits);
+    mpz_sub(bend, bend, spectrum->turn.re);
+    mpz_abs(bend, bend); /* a cosine above 1 is no further from the true one when reflected */
+    mpz_mul_2exp(bend, bend, point * GMP_NUMB_BITS + 1 - units->bits);
+    const mp_limb_t *bend_limbs = mpz_limbs_read(bend);
+    const mp_size_t bend_size = (mp_size_t)mpz_size(bend);
+
+    const size_t width = totals->width;
+    const mp_size_t size = (mp_size_t)width;
+    mp_limb_t *x = dice_alloc(4 * width, sizeof *x);
+    mp_limb_t *difference = x + width;
+    mp_limb_t *product = difference + width;
+    set_signed(x, width, value->re, units->left);
+    mpz_sub(next->re, next->re, value->re);
+    set_signed(difference, width, next->re, units->left);
+    for (mp_limb_t *total = totals->limbs; total < totals->limbs + totals->count * width;
+         total += width) {
+        mpn_add_n(total, total, x, size);
+        mpn_add_n(x, x, difference, size);
+        if (bend_size == 0)
+            continue;
+        if (bend_size < (mp_size_t)point)
+            mpn_zero(product + size + bend_size, (mp_size_t)point - bend_size);
+        mpn_mul(product, x, size, bend_limbs, bend_size);
+        if (is_negative(x, width))
+            mpn_sub(product + size, product + size, size, bend_limbs, bend_size);
+        mpn_sub_n(difference, difference, product + point, size);
     }
-    const double error = each * ((double)count + 1) * ((double)count + 1);
+    dice_free(x);
+    const double error = each * ((double)totals->count + 1) * ((double)totals->count + 1);
     return error * units->unit <= 0.5 ? error : INFINITY;
 }
 
@@ -144,11 +191,15 @@ bool dice_enclose_rows(struct interval *chances, const struct enclosure *plan,
     struct spectrum spectrum;
     dice_spectrum_init(&spectrum, contour, plan->sums.last,
                        dice_spectrum_bits(contour, (double)count * (double)count));
-    mpz_t *totals = dice_integers_new(count); /* from the last sum down */
+    /* From the last sum down. Each point adds less than 4, and a bend takes a limb more than a
+     * unit. */
+    const size_t bits = spectrum.units.bits + max_size(contour->order + 3, GMP_NUMB_BITS);
+    struct totals totals = {.count = count, .width = (bits + GMP_NUMB_BITS - 1) / GMP_NUMB_BITS};
+    totals.limbs = dice_alloc(count, totals.width * sizeof *totals.limbs);
     double error = 0;
     bool ok = true;
     while (ok && dice_spectrum_next(&spectrum)) {
-        error += add_wave(totals, count, &spectrum);
+        error += add_wave(&totals, &spectrum);
         ok = dice_spectrum_advance(&spectrum, context);
     }
     struct interval scale, ratio;
@@ -159,13 +210,16 @@ bool dice_enclose_rows(struct interval *chances, const struct enclosure *plan,
     dice_tilt_ratio(&ratio, contour->tilt, 1);
     for (size_t i = 0; ok && i < count; i++) {
         struct interval *chance = &chances[plan->mirrored ? i : count - 1 - i];
-        dice_spectrum_bounds(chance, &spectrum, totals[i], error, 1);
+        mpz_t view;
+        dice_spectrum_bounds(chance, &spectrum,
+                             take_signed(view, totals.limbs + i * totals.width, totals.width),
+                             error, 1);
         dice_interval_multiply(chance, chance, &scale);
         dice_interval_multiply(&scale, &scale, &ratio);
     }
     dice_interval_clear(&scale);
     dice_interval_clear(&ratio);
-    dice_integers_free(totals, count);
+    dice_free(totals.limbs);
     dice_spectrum_clear(&spectrum);
     return ok;
 }
