@@ -183,7 +183,7 @@ struct dist *dice_dist_power(const struct dist *die, uint64_t count, struct work
     const struct cost cost = recurs ? recurrence_cost(die, count) : squaring_cost(die, count, work);
     struct dist *counts = dice_dist_point((int64_t)count);
     return replacing(counts, dice_horner_seconds(die, counts, work) < cost.seconds
-                                 ? dice_dist_horner(die, counts, work)
+                                 ? dice_dist_horner(die, counts, NO_CEILING, work)
                              : recurs ? power_by_recurrence(die, count, low, work)
                                       : power_by_dense_squaring(die, count, work));
 }

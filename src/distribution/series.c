@@ -62,7 +62,7 @@ struct horner_plan {
 /* With one count all sums lie at multiples of the gaps from the least. Otherwise they lie at
  * multiples of the faces, and the vectors reach to 0. */
 static struct horner_plan plan_horner(const struct dist *die, const struct dist *count,
-                                      const struct work *work) {
+                                      int64_t ceiling, const struct work *work) {
     const double fewest = (double)dist_min(count);
     const double most = (double)dist_max(count);
     const uint64_t gaps = dice_dist_stride(die);
@@ -73,8 +73,10 @@ static struct horner_plan plan_horner(const struct dist *die, const struct dist 
     const double reach =
         (fmax((double)dist_max(die), 0) - fmin((double)dist_min(die), 0)) / (double)plan.stride;
     const double mixed = (most - fewest) * reach + 1;
-    plan.rows = mixed + fewest * degree;
-    const double products = (most - fewest) * mixed / 2 + fewest * (mixed + plan.rows) / 2;
+    const double all = mixed + fewest * degree;
+    plan.rows = fmin(all, ceil((double)ceiling / (double)plan.stride) + reach + 1);
+    const double products =
+        fmin((most - fewest) * mixed / 2 + fewest * (mixed + all) / 2, most * plan.rows);
     const struct cost table = dice_vector_cost(plan.arithmetic, plan.rows);
     plan.cost =
         (struct cost){VECTOR_SECONDS + table.seconds + most * 10 * CALL_SECONDS +
@@ -85,13 +87,14 @@ static struct horner_plan plan_horner(const struct dist *die, const struct dist 
 
 double dice_horner_seconds(const struct dist *die, const struct dist *count,
                            const struct work *work) {
-    return plan_horner(die, count, work).cost.seconds;
+    return plan_horner(die, count, NO_CEILING, work).cost.seconds;
 }
 
 /* The sums of the counts still to come, less the least count's dice, end at 0. So each product is
  * placed to keep 0 within the vector. */
-struct dist *dice_dist_horner(const struct dist *die, const struct dist *count, struct work *work) {
-    const struct horner_plan plan = plan_horner(die, count, work);
+struct dist *dice_dist_horner(const struct dist *die, const struct dist *count, int64_t ceiling,
+                              struct work *work) {
+    const struct horner_plan plan = plan_horner(die, count, ceiling, work);
     if (!dice_work_afford(work, plan.cost.seconds, plan.cost.memory))
         return NULL;
     struct polynomial polynomial;
@@ -125,6 +128,11 @@ struct dist *dice_dist_horner(const struct dist *die, const struct dist *count, 
             length = max_size(length, to_size(magnitude(low) / plan.stride) + 1);
             mpz_mul(throws, throws, die->total);
         }
+        const uint64_t below = low < ceiling ? (distance(low, ceiling) - 1) / plan.stride + 1 : 0;
+        if (ceiling != NO_CEILING && below + 1 < length) {
+            dice_slice_gather(slice_at(&next, to_size(below)), length - to_size(below));
+            length = to_size(below) + 1;
+        }
         const struct vector spare = sum;
         sum = next;
         next = spare;
@@ -134,6 +142,7 @@ struct dist *dice_dist_horner(const struct dist *die, const struct dist *count, 
     dice_vector_free(&factors);
     dice_vector_free(&next);
     dice_polynomial_free(&polynomial);
+    dice_slice_clear(slice_at(&sum, length), sum.length - length);
     struct dist *result = ok ? dice_vector_finish(&sum, NULL, low, plan.stride, work) : NULL;
     dice_vector_free(&sum);
     return result;
@@ -143,7 +152,7 @@ struct dist *dice_dist_horner(const struct dist *die, const struct dist *count, 
  * among the counts as powers. */
 static bool suits_vectors(const struct dist *die, const struct dist *count,
                           const struct work *work) {
-    const struct horner_plan plan = plan_horner(die, count, work);
+    const struct horner_plan plan = plan_horner(die, count, NO_CEILING, work);
     const double most = (double)dist_max(count);
     const double rows = fmin(plan.rows, multisets((double)die->length + 1, most));
     const double bits = plan.arithmetic.bits;
@@ -171,7 +180,7 @@ struct dist *dice_dist_repeat(const struct dist *die, const struct dist *count, 
     if (die->length == 1)
         sum = multiples(count, dist_min(die), work);
     else if (suits_vectors(die, count, work))
-        sum = dice_dist_horner(die, count, work);
+        sum = dice_dist_horner(die, count, NO_CEILING, work);
     else if (afford_series(steps, fmax(steps, (double)most * (double)(die->length - 1)),
                            (double)most * dist_bits(die), work))
         sum = repeat_by_sums(die, count, work);

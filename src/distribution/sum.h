@@ -26,8 +26,13 @@ struct dist *dice_dist_power(const struct dist *die, uint64_t count, struct work
 /* The sum of a random number of copies, which is never negative. */
 struct dist *dice_dist_repeat(const struct dist *die, const struct dist *count, struct work *work);
 
+/* A kernel with a ceiling may move any sum from there up to another such, if no face is negative.
+ */
+#define NO_CEILING INT64_MAX
+
 /* The same by Horner's rule in dense vectors, for sums within 64 bits. */
-struct dist *dice_dist_horner(const struct dist *die, const struct dist *count, struct work *work);
+struct dist *dice_dist_horner(const struct dist *die, const struct dist *count, int64_t ceiling,
+                              struct work *work);
 double dice_horner_seconds(const struct dist *die, const struct dist *count,
                            const struct work *work);
 

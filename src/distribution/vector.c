@@ -349,6 +349,12 @@ void dice_slice_add(struct slice to, struct slice from, size_t length) {
     }
 }
 
+void dice_slice_gather(struct slice slice, size_t length) {
+    for (; length > 1; length -= length / 2)
+        dice_slice_add(slice, slice_at(slice.vector, slice.start + length - length / 2),
+                       length / 2);
+}
+
 /* For factors of one limb. It is called with constant sizes, so that each has a loop of its own. */
 static inline void add_small_multiples(mp_limb_t *sums, size_t width, const size_t *places,
                                        const mp_limb_t *factors, size_t count,

@@ -104,6 +104,9 @@ size_t dice_slice_trim(struct slice *slice, size_t length);
 /* to[i] += from[i]. */
 void dice_slice_add(struct slice to, struct slice from, size_t length);
 
+/* Adds the others to the first, and spoils them. */
+void dice_slice_gather(struct slice slice, size_t length);
+
 /* For each j < count, to[places[j] + i] += from[i] * factors[j]. */
 void dice_slice_add_multiples(struct slice to, const size_t *places, struct slice factors,
                               size_t count, struct slice from, size_t length);

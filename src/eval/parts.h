@@ -188,6 +188,10 @@ bool dice_reads_independent_dice(const struct node *node, const struct evaluator
 enum attempt dice_sum_reading(struct pmf **pmf, const struct node *reading,
                               struct evaluator *evaluator);
 
+/* The same for one by rank. If `ceiling` is above 0, any sum beyond it may be lowered to it. */
+enum attempt dice_kept_sum(struct pmf **pmf, const struct node *reading, int64_t ceiling,
+                           struct evaluator *evaluator);
+
 /* Visits each throw of `count` dice, with its weight, in dictionary order. The faces ascend or
  * descend. The die is not empty, and the caller pays for the work. */
 typedef bool throw_fn(struct list throw, const mpz_t weight, void *data);

@@ -503,11 +503,16 @@ bool dice_reads_independent_dice(const struct node *node, const struct evaluator
 
 enum attempt dice_sum_reading(struct pmf **pmf, const struct node *reading,
                               struct evaluator *evaluator) {
-    const struct node *dice = under_keeps(reading->operands[0]);
-    if (!ranks(reading))
-        return made(pmf, read_all(reading, dice, evaluator));
+    return ranks(reading) ? dice_kept_sum(pmf, reading, 0, evaluator)
+                          : made(pmf, read_all(reading, reading->operands[0], evaluator));
+}
+
+enum attempt dice_kept_sum(struct pmf **pmf, const struct node *reading, int64_t ceiling,
+                           struct evaluator *evaluator) {
     struct ranking ranking;
-    enum attempt result = ranking_of(&ranking, reading, dice, evaluator);
+    enum attempt result =
+        ranking_of(&ranking, reading, under_keeps(reading->operands[0]), evaluator);
+    ranking.pool.ceiling = ranking.on_lattice ? 0 : ceiling;
     if (result == ATTEMPT_DONE)
         result = mix_counts(pmf, &ranking);
     free_ranking(&ranking);

@@ -145,7 +145,8 @@ enum attempt dice_count_cards(struct joint *joint, const struct builder *builder
     return result;
 }
 
-/* Adds `factor` times the mean of the number marked, or of what `table` gives for it. */
+/* Adds `factor` times the mean of the number marked, or of what `table` gives for it. It leaves
+ * `mean` unreduced. */
 static bool add_mean(mpq_t mean, const mpz_t factor, const int64_t *table, size_t stage,
                      const bool *marks, const struct builder *builder) {
     struct dist *dist = marked_in(stage, marks, builder);
@@ -158,12 +159,20 @@ static bool add_mean(mpq_t mean, const mpz_t factor, const int64_t *table, size_
         mpz_addmul(mpq_numref(term), mpq_denref(term), dist->weights[row]);
     }
     mpz_mul(mpq_numref(term), mpq_numref(term), factor);
-    mpz_set(mpq_denref(term), dist->total);
-    mpq_canonicalize(term);
-    mpq_add(mean, mean, term);
+    double seconds = (double)dist->length * pass_seconds(2 * dist_bits(dist)) +
+                     2 * dice_product_seconds(dist_bits(dist), bits_of(mpq_denref(mean)));
+    /* The totals mostly divide the first. */
+    mpz_ptr scale = mpq_denref(term);
+    if (!mpz_divisible_p(mpq_denref(mean), dist->total)) {
+        mpz_gcd(scale, mpq_denref(mean), dist->total);
+        mpz_divexact(scale, dist->total, scale);
+        mpz_mul(mpq_numref(mean), mpq_numref(mean), scale);
+        mpz_mul(mpq_denref(mean), mpq_denref(mean), scale);
+        seconds += gcd_seconds(dist_bits(dist));
+    }
+    mpz_divexact(scale, mpq_denref(mean), dist->total);
+    mpz_addmul(mpq_numref(mean), mpq_numref(term), scale);
     mpq_clear(term);
-    const double seconds =
-        (double)dist->length * pass_seconds(2 * dist_bits(dist)) + 2 * gcd_seconds(dist_bits(dist));
     dice_dist_free(dist);
     return dice_work_spend(&builder->evaluator->work, seconds);
 }
@@ -190,6 +199,7 @@ static bool sum_over_faces(mpq_t mean, bool tails, const struct builder *builder
              add_mean(mean, factor, by_sets ? fold->numbers : NULL, fold->stage, marks, builder);
     }
     work->repeats = repeats;
+    mpq_canonicalize(mean);
     mpz_clear(factor);
     dice_free(marks);
     return ok;

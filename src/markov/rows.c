@@ -79,6 +79,8 @@ static struct mass *parcel_for(struct levels *levels, int64_t outcome, size_t st
         return &levels->each[latest->level - 1].parcels[latest->index].mass;
     const size_t index = level_of(levels, outcome);
     struct waiting_level *level = &levels->each[index];
+    if (level->count > 0 && level->parcels[level->count - 1].state == state)
+        return &level->parcels[level->count - 1].mass;
     if (level->count == level->room) {
         level->parcels = dice_reserve(level->parcels, level->room + 1, sizeof *level->parcels);
         level->parcels[level->room] = (struct parcel){0};

@@ -6,7 +6,7 @@
 #include "markov/outcomes.h"
 #include "phase/symbolic.h"
 
-enum { FEW_STATES = 100, MANY_ROWS = 1000 };
+enum { FEW_STATES = 100, FEW_STEPS = 10, MANY_ROWS = 1000 };
 
 struct phase_type {
     struct session session;
@@ -70,11 +70,11 @@ static struct pmf *pmf_of_rewards(struct dist *rewards, const mpq_t step, const 
 /* So many of the least outcomes, the last of which stands for the rest if it is `truncated`. `mass`
  * is the chance of all of them. NULL on failure. */
 static struct dist *least_rewards(mpq_t mass, bool *truncated, const struct variable *variable,
-                                  uint64_t count, struct work *work) {
+                                  uint64_t count, uint64_t bits, struct work *work) {
     struct chain_rows rows = {0};
     mpq_init(rows.ended);
     const bool ok = !variable->classes.live[CHAIN_START] ||
-                    dice_chain_rows(&rows, &variable->classes, count, 0, work);
+                    dice_chain_rows(&rows, &variable->classes, count, bits, work);
     mpq_mul(mass, rows.ended, variable->weight);
     *truncated = rows.truncated;
     mpq_clear(rows.ended);
@@ -87,7 +87,7 @@ static struct pmf *least_rows(bool *truncated, const struct variable *variable, 
         return dice_pmf_never(evaluator);
     mpq_t mass;
     mpq_init(mass);
-    struct dist *rewards = least_rewards(mass, truncated, variable, count, &evaluator->work);
+    struct dist *rewards = least_rewards(mass, truncated, variable, count, 0, &evaluator->work);
     /* The chain counts boxes in their common step, as it does any outcomes. */
     for (size_t i = 0; rewards && boxes && i < rewards->length; i++)
         rewards->outcomes[i] *= get_i64(mpq_numref(variable->step));
@@ -198,9 +198,11 @@ enum attempt dice_phase_type_rows(struct pmf **pmf, struct range mismatches[2],
     if (roll->root->pmf)
         return made(pmf, shared(roll->root->pmf));
     window = in_rewards(window, variable);
-    /* Passing over the rows before the window takes a counter in each state. */
-    const bool skips = isinf(variable->range.low) || (variable->chain.state_count < FEW_STATES &&
-                                                      window.low > variable->range.low + MANY_ROWS);
+    /* Passing over the rows before the window takes a counter in each state, and exact numbers. */
+    const bool is_small = evaluator->work.bits > 0 ? variable->chain.step_count < FEW_STEPS
+                                                   : variable->chain.state_count < FEW_STATES;
+    const bool skips =
+        isinf(variable->range.low) || (is_small && window.low > variable->range.low + MANY_ROWS);
     const double low =
         skips ? fmax(floor(window.low) - 1, variable->range.low) : variable->range.low;
     const double count = fmax(ceil(window.high) - low, 0) + 3;
@@ -216,10 +218,11 @@ enum attempt dice_phase_type_rows(struct pmf **pmf, struct range mismatches[2],
     mpq_t mass, whole;
     mpq_inits(mass, whole, NULL);
     bool truncated = false;
-    struct dist *rows = result == ATTEMPT_DONE
-                            ? least_rewards(mass, &truncated, part ? part : variable,
-                                            (uint64_t)count, &evaluator->work)
-                            : NULL;
+    struct dist *rows =
+        result == ATTEMPT_DONE
+            ? least_rewards(mass, &truncated, part ? part : variable, (uint64_t)count,
+                            part ? 0 : evaluator->work.bits, &evaluator->work)
+            : NULL;
     mpq_set(whole, mass);
     const struct range step = dice_range_of_number(variable->step);
     if (rows && truncated)
@@ -273,7 +276,7 @@ struct pmf *dice_phase_type_truncated(struct coupling *coupling, const struct ph
                                                   "it has no table; ask for --mean or --variance"));
     }
     if (ok)
-        rows = least_rewards(mass, &(bool){false}, part, 0, &evaluator->work);
+        rows = least_rewards(mass, &(bool){false}, part, 0, 0, &evaluator->work);
     mpq_sub(mass, whole, mass);
     if (rows)
         dice_note_tail(log2_of_fraction(whole) - log2_of_fraction(mass), evaluator);
@@ -281,9 +284,9 @@ struct pmf *dice_phase_type_truncated(struct coupling *coupling, const struct ph
     *coupling = dice_coupling_loosened(dice_coupling_within(
         dice_range_apply(ends, OP_MULTIPLY, step),
         bits_of(mpq_denref(variable->step)) <= 32 ? get_u64(mpq_denref(variable->step)) : 0));
-    coupling->norm =
-        dice_norm_product((struct norm){(double)dice_chain_norm_bits(&variable->classes), 1},
-                          dice_norm_up_to(step.high));
+    coupling->norm = dice_norm_product(
+        (struct norm){(double)dice_chain_norm_bits(&variable->classes), .degree = 1},
+        dice_norm_up_to(step.high));
     coupling->truncations = UNIT_NORM;
     struct pmf *pmf = pmf_of_rewards(rows, variable->step, whole, evaluator);
     mpq_clears(mass, whole, NULL);

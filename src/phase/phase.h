@@ -21,7 +21,7 @@ void dice_phase_type_free(struct phase_type *roll, struct evaluator *evaluator);
 
 /* The true rows within a window, and at most one more on each side for all that lies there. Both
  * that row and the outcomes that it stands for are within that side's mismatch. An endless window
- * needs a roll that ends. */
+ * needs a roll that ends. It may round to the work's bits. */
 enum attempt dice_phase_type_rows(struct pmf **pmf, struct range mismatches[2],
                                   const struct phase_type *roll, struct range window,
                                   struct evaluator *evaluator);
@@ -30,6 +30,10 @@ enum attempt dice_phase_type_rows(struct pmf **pmf, struct range mismatches[2],
  * rolls, that the next function takes apart. */
 bool dice_has_long_sum(const struct node *node, const struct evaluator *evaluator);
 bool dice_has_product(const struct node *node, const struct evaluator *evaluator);
+
+/* Whether a truncated node has far more outcomes than a table shows, which the next function leaves
+ * out. */
+bool dice_gains_by_window(const struct node *node, const struct evaluator *evaluator);
 
 /* The rows of a sum or a product of whole numbers, with all outcomes beyond a size moved to the
  * next whole number. Unless they are wanted `exactly`, they are those of the evaluator's

@@ -199,10 +199,21 @@ static enum attempt rows_of_long_sum(struct dist **rows, const struct node *copi
  * The sum of n truncated dice reaches n times as far as one, but its tail is negligible much
  * sooner. It is cut within the mismatch of their coupling, so all that this claims still holds. */
 
-bool dice_is_short_tailed_sum(const struct node *node, const struct evaluator *evaluator) {
-    if (evaluator->truncation.bits == 0 || evaluator->model->root->recursive ||
-        !is_long_sum(node, evaluator))
+/* Whether the node keeps some of a fixed number of unbounded dice. */
+static bool is_kept_sum(const struct node *node, const struct evaluator *evaluator) {
+    if (node->kind != NODE_TOTAL || node->operands[0]->kind != NODE_KEEP || node->need_count > 0)
         return false;
+    const struct node *copies = node->operands[0]->operands[0];
+    return copies->kind == NODE_COPIES && !copies->operands[0]->random &&
+           !explodes_apart(copies->operands[1]) && is_open(copies, evaluator) &&
+           dice_reads_independent_dice(node, evaluator);
+}
+
+bool dice_is_short_tailed_sum(const struct node *node, const struct evaluator *evaluator) {
+    if (evaluator->truncation.bits == 0 || evaluator->model->root->recursive)
+        return false;
+    if (!is_long_sum(node, evaluator))
+        return is_kept_sum(node, evaluator);
     const struct node *copies = node->operands[0];
     const struct node *die = copies->operands[1]->operands[0];
     return die->kind == NODE_DIE && die->operands[0]->kind == NODE_NUMBER &&
@@ -224,20 +235,44 @@ static bool fold_tail(struct dist *rows, double least, double bits) {
     return folded;
 }
 
+/* The kernel may have had no use for the window, and then the rows are `whole`. */
+static enum attempt rows_of_kept_sum(struct dist **rows, bool *whole, const struct node *node,
+                                     const struct window *window) {
+    struct pmf *pmf = NULL;
+    enum attempt result = dice_kept_sum(&pmf, node, window->size + 1, window->evaluator);
+    if (result == ATTEMPT_DONE && pmf->boxed)
+        result = ATTEMPT_UNSUITED;
+    if (result == ATTEMPT_DONE) {
+        *rows = dice_dist_copy(pmf->dist);
+        *whole = dist_max(*rows) != window->size + 1;
+    }
+    dice_pmf_release(pmf, window->evaluator);
+    return result;
+}
+
 enum attempt dice_truncate_sum(struct pmf **pmf, const struct node *node,
                                struct evaluator *evaluator) {
     struct coupling coupling;
     if (!dice_analyse(&coupling, NULL, node, evaluator))
         return ATTEMPT_FAILED;
+    const bool keeps = !is_long_sum(node, evaluator);
+    if (keeps &&
+        (coupling.mismatch.high < INFINITY || coupling.range.low < 0 || coupling.denominator != 1))
+        return ATTEMPT_UNSUITED;
     const double bits = evaluator->truncation.bits;
     const double least = coupling.mismatch.low;
+    const double error = evaluator->work.error;
     struct dist *rows = NULL;
+    bool whole = false;
     enum attempt result = ATTEMPT_DONE;
     struct window window = {(int64_t)fmin(2 * fabs(least), MOST_SIZE) + MOST_TABULATED_FACES / 8,
                             true, evaluator};
-    for (; result == ATTEMPT_DONE && !(rows && fold_tail(rows, least, bits)); window.size *= 2) {
+    for (; result == ATTEMPT_DONE && !(rows && (fold_tail(rows, least, bits) || whole));
+         window.size *= 2) {
         rows = replacing(rows, NULL);
-        result = window.size < INT64_C(16) * MOST_TABULATED_FACES
+        evaluator->work.error = error;
+        result = keeps ? rows_of_kept_sum(&rows, &whole, node, &window)
+                 : window.size < INT64_C(16) * MOST_TABULATED_FACES
                      ? rows_of_long_sum(&rows, node->operands[0], &window)
                      : ATTEMPT_UNSUITED;
     }
@@ -292,6 +327,22 @@ bool dice_has_product(const struct node *node, const struct evaluator *evaluator
     return has;
 }
 
+/* Whether the node adds up an unbounded number of dice, perhaps within a let. */
+static bool repeats_dice(const struct node *node, const struct evaluator *evaluator) {
+    if (node->conditional || node->recursive)
+        return false;
+    if (node->kind == NODE_LET)
+        return node->operands[0]->random && !is_read_in_place(node->operands[0]) &&
+               repeats_dice(node->operands[1], evaluator);
+    return node->kind == NODE_TOTAL && node->operands[0]->kind == NODE_COPIES &&
+           is_open(node->operands[0]->operands[0], evaluator);
+}
+
+bool dice_gains_by_window(const struct node *node, const struct evaluator *evaluator) {
+    return dice_has_product(node, evaluator) ||
+           (node->kind == NODE_LET && repeats_dice(node, evaluator));
+}
+
 static int64_t clamped(int64_t outcome, const void *window) {
     const int64_t size = ((const struct window *)window)->size;
     return max_i64(-size - 1, min_i64(outcome, size + 1));
@@ -335,6 +386,55 @@ static enum attempt rows_of_parts(struct dist **rows, const struct node *node,
     return result;
 }
 
+static enum attempt rows_of_repeats(struct dist **rows, const struct node *total,
+                                    const struct window *window) {
+    struct evaluator *evaluator = window->evaluator;
+    const struct node *copies = total->operands[0];
+    struct pmf *count = dice_evaluate_count(copies->operands[0], evaluator);
+    struct pmf *die = count ? dice_contribution(total, copies, evaluator) : NULL;
+    enum attempt result = done_if(die);
+    if (die && (die->boxed || dist_min(die->dist) < 0 ||
+                !least_sum(&(int64_t){0}, die->dist, (uint64_t)dist_max(count->dist))))
+        result = ATTEMPT_UNSUITED;
+    if (result == ATTEMPT_DONE) {
+        *rows = dice_dist_horner(die->dist, count->dist, window->size + 1, &evaluator->work);
+        result = done_if(*rows);
+    }
+    evaluator->work.uneven = true;
+    dice_pmf_release(die, evaluator);
+    dice_pmf_release(count, evaluator);
+    return result;
+}
+
+static enum attempt rows_of_branches(struct dist **rows, const struct node *let,
+                                     const struct window *window) {
+    struct evaluator *evaluator = window->evaluator;
+    struct pmf *values = dice_evaluate_rounded(let->operands[0], evaluator);
+    if (!values)
+        return ATTEMPT_FAILED;
+    const size_t varying = evaluator->varying;
+    struct mixture mixture;
+    dice_mixture_init(&mixture);
+    enum attempt result = ATTEMPT_DONE;
+    evaluator->varying += varying < SIZE_MAX;
+    for (size_t row = values->dist->length; result == ATTEMPT_DONE && row-- > 0;) {
+        struct dist *branch = NULL;
+        evaluator->slots[let->slot] = dice_pmf_value(values, row, evaluator);
+        result = rows_of(&branch, let->operands[1], window);
+        if (result == ATTEMPT_DONE)
+            result = done_if(dice_mixture_add(&mixture, values->dist->weights[row],
+                                              dice_pmf_of_numbers(branch, evaluator), evaluator));
+        else
+            dice_dist_free(branch);
+    }
+    evaluator->varying = varying;
+    struct pmf *all = dice_mixture_finish(&mixture, result == ATTEMPT_DONE, evaluator);
+    *rows = all ? dice_dist_copy(all->dist) : NULL;
+    dice_pmf_release(all, evaluator);
+    dice_pmf_release(values, evaluator);
+    return result == ATTEMPT_DONE ? done_if(*rows) : result;
+}
+
 static enum attempt rows_of_whole(struct dist **rows, const struct node *node,
                                   const struct window *window) {
     struct evaluator *evaluator = window->evaluator;
@@ -363,6 +463,8 @@ static enum attempt rows_of(struct dist **rows, const struct node *node,
     enum attempt result = ATTEMPT_UNSUITED;
     if (window->exactly && exploding_dice_in(node, evaluator) > 0)
         result = rows_of_long_sum(rows, node->operands[0], window);
+    else if (!window->exactly && repeats_dice(node, evaluator))
+        result = (node->kind == NODE_LET ? rows_of_branches : rows_of_repeats)(rows, node, window);
     const bool has_parts =
         dice_has_product(node, evaluator) ||
         (window->exactly && node->kind == NODE_CHAIN && dice_has_long_sum(node, evaluator));

@@ -187,11 +187,23 @@ static struct dist *by_cheapest(const struct kept_plan *plan, struct work *work)
                                                                : NULL;
 }
 
+/* Whether the highest dice are kept, and most of their sums lie beyond the ceiling. */
+static bool gains_by_ceiling(const struct kept_plan *plan) {
+    const int64_t kept = (int64_t)plan->compositions->kept;
+    const int64_t ceiling = plan->pool->ceiling;
+    return is_uniform(plan) && plan->compositions->above == 0 && dist_min(plan->kinds[0]) >= 0 &&
+           kept * dist_min(plan->kinds[0]) < ceiling &&
+           ceiling < kept * dist_max(plan->kinds[0]) / 2;
+}
+
 static struct dist *solve(const struct kept_plan *plan, struct work *work) {
     assert(plan->compositions);
     const struct composition *composition = plan->compositions;
     if (plan->kind_count == 1 && !plan->pool->scores && !composition->below && !composition->above)
         return dice_dist_power(plan->kinds[0], composition->kept, work);
+
+    if (gains_by_ceiling(plan))
+        return dice_keep_up_to(plan->kinds[0], composition, plan->pool->ceiling, work);
 
     /* Even the estimates compare the kinds at every face. That is recorded only afterwards, since
      * a forecast stops at the first work that it sees and has to learn of the rest before. */

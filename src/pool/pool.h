@@ -24,6 +24,7 @@ struct pool {
     const struct keep *keeps; /* in the order that they act */
     size_t keep_count;
     const int64_t *scores; /* by face, what it adds if it is kept; NULL for the face itself */
+    int64_t ceiling;       /* if above 0, any sum beyond it may be lowered to it */
 };
 
 /* The sum of the scores of the dice that the keeps leave. It is unsuited if a sum may come near to

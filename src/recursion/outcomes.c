@@ -211,7 +211,7 @@ static struct norm norm_of_steps(const struct classification *classes) {
             if (!classes->live[state] &&
                 stays_in(&classes->partition, classes->partition.component_of[state], step))
                 return NO_NORM;
-    return (struct norm){(double)dice_chain_norm_bits(classes), 1};
+    return (struct norm){(double)dice_chain_norm_bits(classes), .degree = 1};
 }
 
 static bool find_rows(struct solving *solving, const struct classification *classes,
@@ -228,7 +228,8 @@ static bool find_rows(struct solving *solving, const struct classification *clas
     if (!pmf)
         return false;
     const struct node *node = dice_enter_key(solving->subproblem->key, evaluator);
-    const struct norm tail = {rows.truncated ? (double)dice_chain_norm_bits(classes) : 0, 1};
+    const struct norm tail = {rows.truncated ? (double)dice_chain_norm_bits(classes) : 0,
+                              .degree = 1};
     dice_record_chain(node, pmf, rows.truncated ? &tail : NULL, evaluator);
     if (evaluator->truncation.allows_steps)
         dice_record_steps(node, norm_of_steps(classes), evaluator);

@@ -73,7 +73,7 @@ static bool repeats_far_step(const struct node *call, const struct analysis *ana
         repeats = before && now && now->range.low >= before->range.low &&
                   now->range.high <= before->range.high &&
                   now->denominator == before->denominator && before->denominator > 0 &&
-                  now->norm.bits <= before->norm.bits && now->norm.degree <= before->norm.degree;
+                  dice_norm_implies(now->norm, before->norm);
     }
     return repeats;
 }

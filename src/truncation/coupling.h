@@ -5,15 +5,17 @@
 
 #include "truncation/range.h"
 
-/* E[|X|^p]^(1/p) <= 2^bits p^degree for all p >= 1. The bits are -INFINITY for X = 0, and INFINITY
- * if no bound is known. */
+/* The p-norm E[|X|^p]^(1/p) is at most 2^bits p^degree, for all p >= 1 with p pole <= 1. The bits
+ * are -INFINITY for X = 0, and INFINITY if no bound is known. If `slope` is above 0, it is also at
+ * most 2^bits plus that times the p-norm of an exponential variable, which is what a power of X
+ * needs. */
 struct norm {
-    double bits, degree;
+    double bits, degree, pole, slope;
 };
 
-#define ZERO_NORM ((struct norm){-INFINITY, 0})
-#define UNIT_NORM ((struct norm){0, 0})
-#define NO_NORM ((struct norm){INFINITY, 0})
+#define ZERO_NORM ((struct norm){.bits = -INFINITY})
+#define UNIT_NORM ((struct norm){0})
+#define NO_NORM ((struct norm){.bits = INFINITY})
 
 struct coupling {
     /* Of a plain value, or of each value of a throw, in both rolls. Text and tuples have any range,
@@ -54,6 +56,9 @@ static inline bool rolls_agree(const struct coupling *coupling) {
 
 struct norm dice_norm_sum(struct norm a, struct norm b);
 struct norm dice_norm_product(struct norm a, struct norm b);
+
+/* Whether all that has the first norm has the second. */
+bool dice_norm_implies(struct norm a, struct norm b);
 
 /* For any x with 0 <= x <= most. */
 struct norm dice_norm_up_to(double most);

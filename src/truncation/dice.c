@@ -38,10 +38,14 @@ struct coupling dice_analyse_test(const struct coupling *value, const struct nod
     return dice_coupling_apply(&passes, OP_AND, &under, false);
 }
 
-/* The number of trials up to a success of chance p is at most 1 + E / p for an exponential E, whose
- * q-norm is at most q. */
-static struct norm norm_of_trials(double log2_p) {
-    return (struct norm){1.001 - log2_p, 1};
+/* 1 + E for an exponential E, whose q-norm is at most q. */
+#define ONE_AND_EXPONENTIAL ((struct norm){1.001, 1, .slope = 1})
+
+/* The trials up to a success are at most 1 + E / r, where r = -log(1 - p) >= p for its chance p. */
+static struct norm norm_of_trials(const struct dist *successes, const struct dist *failures) {
+    const double rate = failures->length > 0 ? -dice_log2_share(failures, successes) * log(2) : 1;
+    return (struct norm){1.001 - dice_log2_share(successes, failures), 1,
+                         .slope = rate > 0x1p-50 ? 1.001 / rate : 0};
 }
 
 struct coupling dice_analyse_numbered_die(const struct node *die, struct analysis *analysis) {
@@ -87,9 +91,8 @@ static struct norm norm_of_tries(const struct node *node, struct analysis *analy
         !dice_can_evaluate(node, analysis) ||
         !dice_excuse(dice_split_die(parts, node, evaluator), analysis))
         return NO_NORM;
-    const struct norm tries = parts[0]->dist->length > 0
-                                  ? norm_of_trials(dice_log2_share(parts[0]->dist, parts[1]->dist))
-                                  : NO_NORM;
+    const struct norm tries =
+        parts[0]->dist->length > 0 ? norm_of_trials(parts[0]->dist, parts[1]->dist) : NO_NORM;
     dice_pmf_release(parts[0], evaluator);
     dice_pmf_release(parts[1], evaluator);
     return tries;
@@ -124,8 +127,7 @@ static struct coupling of_abstract_rolls(const struct node *explode, const struc
     struct coupling rolls = *face;
     if (must_stop(explode, evaluator)) {
         /* A numbered die that stops at all does so with a chance of 1 in its sides. */
-        const struct norm sides = {face->norm.bits + 2 * face->norm.degree + 1.001,
-                                   face->norm.degree + 1};
+        const struct norm sides = dice_norm_product(face->norm, ONE_AND_EXPONENTIAL);
         const struct norm count = explode->operands[0]->kind == NODE_DIE ? sides
                                   : tests_agree && is_open(explode->operands[0], evaluator)
                                       ? norm_of_tries(explode, analysis)
@@ -167,7 +169,7 @@ struct coupling dice_analyse_rolls(const struct node *explode, struct analysis *
         const struct coupling extra = dice_coupling_of_pmf(parts[1], evaluator);
         rolls = dice_coupling_exploded(&rolls, &extra,
                                        (double)dice_explosion_depth(last, again, evaluator),
-                                       norm_of_trials(dice_log2_share(last, again)));
+                                       norm_of_trials(last, again));
 
         rolls.endless = extra.range;
     }
@@ -219,7 +221,7 @@ struct coupling dice_analyse_wait(const struct node *wait, struct analysis *anal
             successes.unbounded[1] > 0 ||
             (least > 0 && (p.range.high < 1 || (filled && mpq_cmp_ui(chance, 1, 1) < 0)));
         trials.norm = dice_norm_product(
-            successes.norm, dice_norm_product(dice_norm_of_reciprocal(&p), norm_of_trials(0)));
+            successes.norm, dice_norm_product(dice_norm_of_reciprocal(&p), ONE_AND_EXPONENTIAL));
         trials.truncations = UNIT_NORM;
     }
     mpq_clear(chance);

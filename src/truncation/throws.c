@@ -168,6 +168,9 @@ struct coupling dice_analyse_reading(const struct node *node, struct analysis *a
     case NODE_PRODUCT:
         return dice_coupling_product(&throw);
     case NODE_TOTAL:
+        /* A kept sum may also be cut as a whole. */
+        if (node->operands[0]->kind == NODE_KEEP && throw.truncations.bits > -INFINITY)
+            throw.truncations = dice_norm_sum(throw.truncations, UNIT_NORM);
         return dice_coupling_total(&throw);
     default:
         throw = images_of(&throw, node, analysis);

@@ -5,7 +5,27 @@
 /* Far more than the error of log2() and exp2() on the bits of a norm. */
 #define BITS_MARGIN 1e-6
 
+/* What an inequality gives to the term that matters less. */
+#define LEAST_SHARE 0.0625
+
 #define MOST_DENOMINATOR (UINT64_C(1) << 40)
+
+static bool is_bounded(struct norm norm) {
+    return norm.degree == 0 && norm.pole == 0;
+}
+
+static bool has_slope(struct norm norm) {
+    return is_bounded(norm) || norm.slope > 0;
+}
+
+static struct norm unless_past_pole(struct norm norm) {
+    return norm.pole <= 1 ? norm : NO_NORM;
+}
+
+bool dice_norm_implies(struct norm a, struct norm b) {
+    return a.bits <= b.bits && a.degree <= b.degree && a.pole <= b.pole &&
+           (b.slope == 0 || (has_slope(a) && a.slope <= b.slope));
+}
 
 /* By Minkowski's inequality. */
 struct norm dice_norm_sum(struct norm a, struct norm b) {
@@ -13,19 +33,29 @@ struct norm dice_norm_sum(struct norm a, struct norm b) {
     const double least = fmin(a.bits, b.bits);
     return (struct norm){
         isinf(most) || isinf(least) ? most : most + log2(1 + exp2(least - most)) + BITS_MARGIN,
-        fmax(a.degree, b.degree)};
+        fmax(a.degree, b.degree), fmax(a.pole, b.pole),
+        has_slope(a) && has_slope(b) ? (a.slope + b.slope) * (1 + BITS_MARGIN) : 0};
 }
 
-/* By the Cauchy-Schwarz inequality, which takes both norms at 2p, unless one is bounded. */
+/* By Hoelder's inequality, unless one is bounded. It takes each norm at p over its share. */
 struct norm dice_norm_product(struct norm a, struct norm b) {
     if (a.bits == -INFINITY || b.bits == -INFINITY)
         return ZERO_NORM;
-    const double degree = a.degree + b.degree;
-    return (struct norm){a.bits + b.bits + (a.degree > 0 && b.degree > 0 ? degree : 0), degree};
+    if (is_bounded(b) && !is_bounded(a))
+        return dice_norm_product(b, a);
+    if (is_bounded(a))
+        return (struct norm){a.bits + b.bits, b.degree, b.pole,
+                             b.slope > 0 ? b.slope * exp2(fmax(a.bits, -500) + BITS_MARGIN) : 0};
+    const double poles = a.pole + b.pole;
+    const double share = poles > 0 ? fmin(fmax(a.pole / poles, LEAST_SHARE), 1 - LEAST_SHARE) : 0.5;
+    return unless_past_pole((struct norm){
+        a.bits + b.bits - a.degree * log2(share) - b.degree * log2(1 - share) + BITS_MARGIN,
+        a.degree + b.degree,
+        .pole = fmax(a.pole / share, b.pole / (1 - share)) * (1 + BITS_MARGIN)});
 }
 
 struct norm dice_norm_up_to(double most) {
-    return most > 0 ? (struct norm){log2(most) + BITS_MARGIN, 0} : ZERO_NORM;
+    return most > 0 ? (struct norm){.bits = log2(most) + BITS_MARGIN} : ZERO_NORM;
 }
 
 /* Of |X|^k for any k from 0 to `most`. */
@@ -35,8 +65,21 @@ static struct norm norm_power(struct norm base, double most) {
     if (isinf(most))
         return NO_NORM;
     const struct norm power = {most * (base.bits + base.degree * log2(ceil(most)) + BITS_MARGIN),
-                               most * base.degree};
-    return dice_norm_sum(power, UNIT_NORM);
+                               most * base.degree, .pole = base.pole * ceil(most)};
+    return unless_past_pole(dice_norm_sum(power, UNIT_NORM));
+}
+
+/* Of exp(rate |X|), where X has the offset A and the slope s. By convexity, for any share t,
+ * E[|X|^k] <= t (A / t)^k + (1 - t) (s / (1 - t))^k k!. So the series of E[exp(p rate |X|)] is
+ * below exp(p rate A / t) + 1 / t, as long as p rate s <= (1 - t)^2. */
+static struct norm norm_of_exponential(double rate, struct norm exponent) {
+    if (!(exponent.slope > 0) || !isfinite(rate))
+        return NO_NORM;
+    const double t = LEAST_SHARE;
+    rate = (rate + BITS_MARGIN) * (1 + BITS_MARGIN);
+    const struct norm near = {.bits = rate * exp2(exponent.bits) / t / log(2),
+                              .pole = rate * exponent.slope / ((1 - t) * (1 - t))};
+    return unless_past_pole(dice_norm_sum(near, dice_norm_up_to(1 / t)));
 }
 
 static struct norm norm_within(struct range range, struct norm norm) {
@@ -116,8 +159,10 @@ static uint64_t common_denominator(uint64_t a, uint64_t b) {
 }
 
 static struct norm norm_of_either(struct norm a, struct norm b, bool independent) {
-    return independent ? (struct norm){fmax(a.bits, b.bits), fmax(a.degree, b.degree)}
-                       : dice_norm_sum(a, b);
+    return independent
+               ? (struct norm){fmax(a.bits, b.bits), fmax(a.degree, b.degree), fmax(a.pole, b.pole),
+                               has_slope(a) && has_slope(b) ? fmax(a.slope, b.slope) : 0}
+               : dice_norm_sum(a, b);
 }
 
 struct coupling dice_coupling_either(const struct coupling *a, const struct coupling *b,
@@ -222,8 +267,14 @@ struct norm dice_norm_of_reciprocal(const struct coupling *value) {
 static struct norm norm_of(const struct coupling *a, enum operation op, const struct coupling *b) {
     if (op == OP_MULTIPLY)
         return dice_norm_product(a->norm, b->norm);
-    if (op == OP_POWER)
-        return b->range.low >= 0 ? norm_power(a->norm, b->range.high) : NO_NORM;
+    if (op == OP_POWER && b->range.low >= 0 && isfinite(b->range.high))
+        return norm_power(a->norm, b->range.high);
+    if (op == OP_POWER) {
+        const struct range base = range_of_magnitudes(a->range);
+        const double rate =
+            fmax(b->range.high > 0 ? log(base.high) : 0, b->range.low < 0 ? -log(base.low) : 0);
+        return norm_of_exponential(fmax(rate, 0), b->norm);
+    }
     if (op == OP_MODULO)
         return b->norm;
     if (!is_division(op))

@@ -284,7 +284,9 @@ static enum attempt clamp_if_quicker(const struct level *level, const struct que
     const struct event event = dice_event_in_level(level, query);
     const double seconds =
         LIKELY_QUESTIONS * dice_chance_cost(level->roll, one_event(&event), bits).seconds;
-    return dice_try_clamping(query->refined, &query->goal, seconds, context);
+    struct goal goal = query->goal;
+    goal.rounding_bits = dice_bits_needed(bits, context);
+    return dice_try_clamping(query->refined, level, &goal, seconds, context);
 }
 
 bool dice_answer_query(struct row *row, const dice_roll *roll, struct query *query,
@@ -467,8 +469,10 @@ static bool peaks(struct peaks *peaks, const dice_roll *roll, dice_context *cont
                 peaks->sums[i] = steps_to(roll, sum_for(roll, own, sum_after(own, peaks->sums[i])));
             return true;
         }
-        const enum attempt result =
-            peaks->count > 0 ? dice_refine(refined, level, &goal, context) : ATTEMPT_UNSUITED;
+        /* Where the chain has been quicker than a truncation, so is a search by its rows. */
+        const enum attempt result = peaks->count > 0 && !atomic_load(&refined->clamped)
+                                        ? dice_refine(refined, level, &goal, context)
+                                        : ATTEMPT_UNSUITED;
         peaks->count = 0;
         if (result != ATTEMPT_DONE)
             return result == ATTEMPT_UNSUITED;

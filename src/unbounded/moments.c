@@ -197,10 +197,10 @@ static enum way exact_way(const struct refined *refined, const struct level *lev
     return level->truncation.allows_steps || refined->has_chain ? BY_CHAIN : BY_PARTS;
 }
 
-/* The higher moments may be missing where this one is not. It is never unsuited. */
-static enum attempt approach_without_norm(struct refined *refined, const struct level *level,
-                                          const struct goal *goal, unsigned order,
-                                          dice_context *context) {
+/* The higher moments may be missing where this one is not. It is unsuited only if it `exists`. */
+static enum attempt approach_one_order(struct refined *refined, const struct level *level,
+                                       const struct goal *goal, unsigned order, bool exists,
+                                       dice_context *context) {
     static const char *const names[] = {"", "mean", "variance", "third moment", "fourth moment"};
     unsigned infinite = atomic_load(&refined->infinite_order);
     enum attempt result = ATTEMPT_UNSUITED;
@@ -211,9 +211,9 @@ static enum attempt approach_without_norm(struct refined *refined, const struct 
                               context);
     infinite = atomic_load(&refined->infinite_order);
     infinite = infinite <= order ? infinite : 0;
-    if (result == ATTEMPT_UNSUITED && infinite == 0 && !refined->model->root->recursive)
+    if (result == ATTEMPT_UNSUITED && infinite == 0 && (exists || !refined->model->root->recursive))
         result = dice_refine(refined, level, goal, context);
-    if (result != ATTEMPT_UNSUITED)
+    if (result != ATTEMPT_UNSUITED || exists)
         return result;
     dice_set_error(context, DICE_BAD_INPUT,
                    "%s no %s; ask for --quantile 0.5, or give it a bound, as in min(..., 100)",
@@ -230,12 +230,22 @@ static enum attempt approach_without_norm(struct refined *refined, const struct 
  * at most 8 h W^k. Both functions below give log2 of that. */
 
 /* Both rolls have the coupling's norms, and differ with a chance of e = 2^-error_bits. By Hoelder's
- * inequality with the exponent q = error_bits, h = 4e will do for W at the order kq. */
+ * inequality with an exponent q, h = 2 e^(1 - 1/q) will do for W at the order kq. The best q is
+ * about error_bits, where the norm goes so far. */
+static double hoelder_exponent(const struct level *level, unsigned order, double error_bits) {
+    const double pole = level->coupling.norm.pole;
+    return fmin(fmax(error_bits, 2), pole > 0 ? 1 / (order * pole) : INFINITY);
+}
+
+static double share_of_bits(const struct level *level, unsigned order, double error_bits) {
+    return 1 - 1 / hoelder_exponent(level, order, error_bits);
+}
+
 static double truncation_error(const struct level *level, unsigned order, double error_bits) {
     const struct norm norm = level->coupling.norm;
-    const double width =
-        norm.bits + norm.degree * log2(order * fmax(error_bits, 2)) + level->rarity_bits + 1;
-    return 6 + order * width - error_bits;
+    const double q = hoelder_exponent(level, order, error_bits);
+    const double width = norm.bits + norm.degree * log2(order * q) + level->rarity_bits + 1;
+    return 5 + order * width - error_bits * share_of_bits(level, order, error_bits);
 }
 
 /* Rounding moves each chance by a share of itself, so W can be one of the level's own norms. */
@@ -286,16 +296,19 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
     const double allowed = fmax(size, -needed) - needed;
     const double truncation =
         agrees ? -INFINITY : truncation_error(level, order, level->error_bits);
-    if (fmax(rounding, truncation) <= allowed && level->error_bits >= 6 &&
+    const double share = share_of_bits(level, order, level->error_bits);
+    if (fmax(rounding, truncation) <= allowed && share * level->error_bits >= 5 &&
         level->rounding < 0x1p-6) {
         widen_moment(moment, fmax(fmax(rounding, truncation), allowed - (double)bits) + 1.01);
         return ATTEMPT_DONE;
     }
     goal->rounding_bits = level->rounding > 0 ? rounding - allowed - log2(level->rounding) : 0;
-    goal->error_bits = agrees ? 0 : fmax(6, level->error_bits + truncation - allowed);
+    const double best_share = share_of_bits(level, order, INFINITY);
+    goal->error_bits =
+        agrees ? 0 : fmax(6 / best_share, level->error_bits + (truncation - allowed) / best_share);
     if (truncation > allowed)
-        goal->error_bits = fmax(goal->error_bits, truncation_error(level, order, goal->error_bits) +
-                                                      goal->error_bits - allowed);
+        goal->error_bits +=
+            fmax(0, truncation_error(level, order, goal->error_bits) - allowed) / best_share;
     return ATTEMPT_UNSUITED;
 }
 
@@ -313,7 +326,8 @@ static enum attempt try_exactly(struct refined *refined, const struct level *lev
 }
 
 /* Exact moments are tried briefly. Then those of truncated parts get as long as the next level
- * would take, and so do exact ones again. Unsuited if nothing comes nearer to the goal. */
+ * seems to need. If a probe of that does not finish it, exact ones get half of its estimate.
+ * Unsuited if nothing comes nearer to the goal. */
 static enum attempt approach(struct refined *refined, const struct level *level,
                              const struct level *best, const struct goal *goal, unsigned order,
                              dice_context *context) {
@@ -335,8 +349,12 @@ static enum attempt approach(struct refined *refined, const struct level *level,
         (goal->most_seconds == 0 || seconds < goal->most_seconds))
         result = find_moments(&found, refined, dice_truncation_for(best, goal->error_bits),
                               BY_TRUNCATED_PARTS, order, seconds, context);
+    double slow = 0;
     if (result == ATTEMPT_UNSUITED && isfinite(seconds))
-        result = try_exactly(refined, level, order, seconds, context);
+        result = dice_refine_briefly(&slow, refined, level, goal, context);
+    if (result == ATTEMPT_UNSUITED && isfinite(seconds))
+        result = try_exactly(refined, level, order,
+                             slow > 0 ? fmax(slow / 2, fmin(seconds, slow)) : seconds, context);
     return result == ATTEMPT_UNSUITED ? dice_refine(refined, level, goal, context) : result;
 }
 
@@ -356,7 +374,8 @@ static bool moment_of_outcomes(struct bounds *moment, struct refined *refined, u
         const struct level *best =
             known && known->level.error_bits > level->error_bits ? &known->level : level;
         const bool has_norm = rolls_agree(&best->coupling) ||
-                              (best->coupling.norm.bits < INFINITY && isfinite(best->error_bits));
+                              (best->coupling.norm.bits < INFINITY && isfinite(best->error_bits) &&
+                               order * best->coupling.norm.pole < MOST_POLE_SHARE);
         struct goal goal = {.outer = ANY_RANGE,
                             .inner = EMPTY_RANGE,
                             .error_bits = INFINITY,
@@ -367,8 +386,9 @@ static bool moment_of_outcomes(struct bounds *moment, struct refined *refined, u
             has_norm ? bound_moment(moment, &goal, best, order, bits, context) : ATTEMPT_UNSUITED;
         if (result != ATTEMPT_UNSUITED)
             return result == ATTEMPT_DONE;
-        result = has_norm ? approach(refined, level, best, &goal, order, context)
-                          : approach_without_norm(refined, level, &goal, order, context);
+        result = has_norm && (rolls_agree(&best->coupling) || best->coupling.norm.pole == 0)
+                     ? approach(refined, level, best, &goal, order, context)
+                     : approach_one_order(refined, level, &goal, order, has_norm, context);
         if (result != ATTEMPT_DONE)
             return result == ATTEMPT_UNSUITED && dice_fail_inexact(level, &goal, context);
     }

@@ -251,11 +251,14 @@ const struct level *dice_level_for(struct refined *refined, const struct goal *g
     if (clamped && dice_level_decides(clamped, goal))
         return clamped;
     const struct level *level = dice_latest_level(refined, context);
-    const struct level *windowed = atomic_load(&refined->windowed);
-    return level && windowed && size_of(goal) <= windowed->size &&
-                   windowed->error_bits >= level->error_bits
-               ? windowed
-               : level;
+    const double size = size_of(goal);
+    for (const struct level *windowed = atomic_load(&refined->windowed); level && windowed;
+         windowed = windowed->older)
+        if (size <= windowed->size &&
+            (windowed->error_bits > level->error_bits ||
+             (windowed->error_bits == level->error_bits && windowed->rounding < level->rounding)))
+            level = windowed;
+    return level;
 }
 
 /* ---- Choosing the next truncation. ---- */
@@ -347,6 +350,15 @@ static bool deciding_factor(double *factor, const struct level *level, const str
     return true;
 }
 
+static uint64_t precision_for(const struct level *level, const struct goal *goal) {
+    if (isinf(goal->rounding_bits) || level->precision == 0)
+        return 0;
+    const double lack = goal->rounding_bits + log2(level->rounding);
+    return lack <= 0 ? level->precision
+                     : (uint64_t)fmax(2 * (double)level->precision,
+                                      (double)level->precision + lack + SPARE_PRECISION);
+}
+
 /* ---- The phase-type chain. ---- */
 
 /* The window takes in the goal's finite ends, and twice what the last one did. */
@@ -392,34 +404,44 @@ static enum attempt rows_within(struct pmf **pmf, struct range mismatches[2], bo
     return result;
 }
 
-static enum attempt clamp(struct refined *refined, const struct goal *goal, double seconds,
-                          struct evaluator *evaluator) {
-    if (goal->needs_tails || !may_need_chain(evaluator) ||
-        (refined->listing && !roll_is_numeric(refined->listing)) ||
-        !dice_worth_trying(&refined->chain_tried, seconds))
+static bool is_clamped(const struct level *level) {
+    return level->truncation.bits == 0;
+}
+
+/* A level that is clamped already lacks only precision. */
+static enum attempt clamp(struct refined *refined, const struct level *level,
+                          const struct goal *goal, double seconds, struct evaluator *evaluator) {
+    const bool remakes = is_clamped(level);
+    if (!remakes && (goal->needs_tails || !may_need_chain(evaluator) ||
+                     (refined->listing && !roll_is_numeric(refined->listing)) ||
+                     !dice_worth_trying(&refined->chain_tried, seconds)))
         return ATTEMPT_UNSUITED;
-    dice_restart(evaluator, FIRST_TRUNCATION, 0);
+    const struct level *last = atomic_load(&refined->clamped);
+    const uint64_t precision = precision_for(level, goal);
+    dice_restart(evaluator, FIRST_TRUNCATION, precision);
     struct range mismatches[2];
     struct pmf *pmf = NULL;
     bool never = false;
     const double outer = dice_limit_work(seconds, evaluator);
-    const enum attempt rows = rows_within(
-        &pmf, mismatches, &never, window_for(goal, atomic_load(&refined->clamped)), evaluator);
+    const enum attempt rows =
+        rows_within(&pmf, mismatches, &never, window_for(goal, remakes ? NULL : last), evaluator);
     const enum attempt result = dice_unlimit_work(rows, outer, evaluator);
     if (result != rows || never)
         dice_note_try(&refined->chain_tried, seconds, !never);
     dice_roll *roll = result == ATTEMPT_DONE ? dice_roll_of_pmf(pmf, evaluator) : NULL;
     if (!roll)
         return result == ATTEMPT_DONE ? ATTEMPT_FAILED : result;
-    struct level *level = dice_alloc(1, sizeof *level);
-    *level = (struct level){
+    struct level *clamped = dice_alloc(1, sizeof *clamped);
+    *clamped = (struct level){
         .roll = roll,
         .size = INFINITY,
+        .precision = precision,
+        .rounding = evaluator->work.error,
         .coupling = {.range = range_hull(dice_range_of_end(roll, 0), dice_range_of_end(roll, 1))},
         .mismatches = {mismatches[0], mismatches[1]},
         .error_bits = -INFINITY};
-    publish(&refined->clamped, level);
-    return dice_level_decides(level, goal) ? ATTEMPT_DONE : ATTEMPT_UNSUITED;
+    publish(&refined->clamped, clamped);
+    return dice_level_decides(clamped, goal) ? ATTEMPT_DONE : ATTEMPT_UNSUITED;
 }
 
 /* ---- One step. ---- */
@@ -450,15 +472,6 @@ static enum attempt choose_truncation(struct truncation *next, const struct leve
     return bounds_help && !gives_up ? ATTEMPT_DONE : ATTEMPT_UNSUITED;
 }
 
-static uint64_t precision_for(const struct level *level, const struct goal *goal) {
-    if (isinf(goal->rounding_bits) || level->precision == 0)
-        return 0;
-    const double lack = goal->rounding_bits + log2(level->rounding);
-    return lack <= 0 ? level->precision
-                     : (uint64_t)fmax(2 * (double)level->precision,
-                                      (double)level->precision + lack + SPARE_PRECISION);
-}
-
 static enum attempt add_level(struct refined *refined, const struct level *level,
                               const struct goal *goal, struct truncation next, double size,
                               struct evaluator *evaluator) {
@@ -470,6 +483,16 @@ static enum attempt add_level(struct refined *refined, const struct level *level
     return done_if(better);
 }
 
+/* Ends a probe of a level. It is unsuited if that was stopped, and `seconds` is then about what the
+ * level would take. */
+static enum attempt end_probe(enum attempt result, double *seconds, const struct work *before,
+                              struct work *work) {
+    const bool stopped = result == ATTEMPT_FAILED && was_stopped(work);
+    const struct cost cost = dice_end_probe(before, work);
+    *seconds = stopped ? cost.seconds : 0;
+    return stopped ? ATTEMPT_UNSUITED : result;
+}
+
 /* For a chain that has run out of time. Only a probe tells how long a deep level takes, and so how
  * much longer the chain may have. Unsuited if both have run out. */
 static enum attempt race_chain(struct refined *refined, const struct level *level,
@@ -477,18 +500,19 @@ static enum attempt race_chain(struct refined *refined, const struct level *leve
                                double seconds, struct evaluator *evaluator) {
     struct work *work = &evaluator->work;
     const struct work before = dice_start_probe(work, fmax(seconds, SEARCH_SECONDS));
-    const enum attempt result = add_level(refined, level, goal, next, size, evaluator);
-    const bool stopped = result == ATTEMPT_FAILED && was_stopped(work);
-    const struct cost cost = dice_end_probe(&before, work);
-    return stopped ? clamp(refined, goal, cost.seconds / 2, evaluator) : result;
+    const enum attempt result =
+        end_probe(add_level(refined, level, goal, next, size, evaluator), &seconds, &before, work);
+    return seconds > 0 ? clamp(refined, level, goal, seconds / 2, evaluator) : result;
 }
 
 static enum attempt step(struct refined *refined, const struct level *level,
                          const struct goal *goal, struct evaluator *evaluator) {
+    if (is_clamped(level))
+        return clamp(refined, level, goal, INFINITY, evaluator);
     const bool exactly = isinf(goal->rounding_bits);
-    /* A product has far fewer small outcomes than pairs. A search will go on to larger ones. */
+    /* A search will go on to larger outcomes. */
     const double size =
-        !exactly && !refined->listing && dice_has_product(evaluator->model->root, evaluator)
+        !exactly && !refined->listing && dice_gains_by_window(evaluator->model->root, evaluator)
             ? size_of(goal) * (range_is_empty(goal->inner) ? 1 : 2)
             : INFINITY;
     struct truncation next = level->truncation;
@@ -514,7 +538,7 @@ static enum attempt step(struct refined *refined, const struct level *level,
                                              : isfinite(size) || seconds < QUICK_SECONDS);
         const enum attempt clamped =
             will_do ? ATTEMPT_UNSUITED
-                    : clamp(refined, goal, fmax(seconds, QUICK_SECONDS), evaluator);
+                    : clamp(refined, level, goal, fmax(seconds, QUICK_SECONDS), evaluator);
         if (clamped != ATTEMPT_UNSUITED || chosen == ATTEMPT_UNSUITED || too_long)
             return clamped;
         const enum attempt raced =
@@ -534,13 +558,23 @@ enum attempt dice_refine(struct refined *refined, const struct level *level,
     return dice_end_step(&evaluator, step(refined, level, goal, &evaluator));
 }
 
-enum attempt dice_try_clamping(struct refined *refined, const struct goal *goal, double seconds,
-                               dice_context *context) {
+enum attempt dice_refine_briefly(double *seconds, struct refined *refined,
+                                 const struct level *level, const struct goal *goal,
+                                 dice_context *context) {
+    struct evaluator evaluator;
+    dice_begin_step(&evaluator, refined, context);
+    const struct work before = dice_start_probe(&evaluator.work, SEARCH_SECONDS);
+    return dice_end_step(&evaluator, end_probe(step(refined, level, goal, &evaluator), seconds,
+                                               &before, &evaluator.work));
+}
+
+enum attempt dice_try_clamping(struct refined *refined, const struct level *level,
+                               const struct goal *goal, double seconds, dice_context *context) {
     if (!dice_worth_trying(&refined->chain_tried, seconds))
         return ATTEMPT_UNSUITED;
     struct evaluator evaluator;
     dice_begin_step(&evaluator, refined, context);
-    return dice_end_step(&evaluator, clamp(refined, goal, seconds, &evaluator));
+    return dice_end_step(&evaluator, clamp(refined, level, goal, seconds, &evaluator));
 }
 
 bool dice_fail_inexact(const struct level *level, const struct goal *goal, dice_context *context) {

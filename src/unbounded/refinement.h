@@ -51,7 +51,7 @@ struct refined {
 
     _Atomic(struct level *) truncated; /* NULL if only the mean was wanted */
     _Atomic(struct level *) windowed;  /* truncated too, but with only the small outcomes */
-    _Atomic(struct level *) clamped;   /* from the phase-type chain, and exact within a window */
+    _Atomic(struct level *) clamped;   /* from the phase-type chain, and true within a window */
     _Atomic(struct known_moments *) moments;
     _Atomic uint32_t chain_tried, moments_tried;
     _Atomic unsigned infinite_order; /* of a moment that is proven infinite; or 0 */
@@ -163,9 +163,15 @@ const struct level *dice_level_for(struct refined *refined, const struct goal *g
 enum attempt dice_refine(struct refined *refined, const struct level *level,
                          const struct goal *goal, dice_context *context);
 
+/* The same, but it is also unsuited if it would take long. Then `seconds` is about how long, and
+ * otherwise 0. */
+enum attempt dice_refine_briefly(double *seconds, struct refined *refined,
+                                 const struct level *level, const struct goal *goal,
+                                 dice_context *context);
+
 /* Publishes a clamped level that decides the goal, if that takes no longer than this. */
-enum attempt dice_try_clamping(struct refined *refined, const struct goal *goal, double seconds,
-                               dice_context *context);
+enum attempt dice_try_clamping(struct refined *refined, const struct level *level,
+                               const struct goal *goal, double seconds, dice_context *context);
 
 /* For a goal that was unsuited; it may be NULL. Always false. */
 bool dice_fail_inexact(const struct level *level, const struct goal *goal, dice_context *context);

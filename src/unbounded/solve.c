@@ -1,5 +1,7 @@
 /* The first levels of a roll, which show whether it is valid, what its outcomes are, and whether it
  * needs refining at all. */
+#include <stdlib.h>
+
 #include "eval/parts.h"
 #include "eval/rolls.h"
 #include "eval/truncate.h"
@@ -73,15 +75,38 @@ void dice_refined_free(struct lazy *base) {
     dice_free(refined);
 }
 
+static int by_size(const void *left, const void *right) {
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* The log2 of a weight such that all lesser ones together have a chance below 2^-UNLISTED_BITS. */
+static double least_listed(const struct dist *rows) {
+    double *weights = dice_resize(NULL, rows->length, sizeof *weights);
+    for (size_t i = 0; i < rows->length; i++)
+        weights[i] = log2_of(rows->weights[i]);
+    qsort(weights, rows->length, sizeof *weights, by_size);
+    const double limit = log2_of(rows->total) - UNLISTED_BITS;
+    size_t omitted = 0;
+    for (double share = exp2(weights[0] - limit); share < 1;
+         share += exp2(weights[omitted] - limit))
+        omitted++;
+    /* Equal chances stay together, however they were rounded. */
+    const double least = weights[omitted] - 1e-6;
+    dice_free(weights);
+    return least;
+}
+
 /* Lists the outcomes of a held roll, but for those that are least likely if it `omits`. */
 static dice_roll *listing_of(const dice_roll *roll, bool omits, struct evaluator *evaluator) {
     const struct dist *rows = roll->held;
-    const double least = log2_of(rows->total) - LISTED_BITS - log2((double)rows->length);
+    const double least = omits && rows->length > SHORT_LIST ? least_listed(rows) : -INFINITY;
     struct value *values = dice_alloc(rows->length, sizeof *values);
     struct store store = {0};
     size_t count = 0;
     for (size_t i = 0; i < rows->length; i++)
-        if (!omits || rows->length <= SHORT_LIST || log2_of(rows->weights[i]) >= least)
+        if (log2_of(rows->weights[i]) >= least)
             values[count++] = dice_outcome_value(&store, roll, rows->outcomes[i]);
     dice_roll *listing = dice_roll_of_fair_sum((struct fair_sum){0}, 0);
     listing->max = (int64_t)count - 1;
@@ -149,7 +174,7 @@ static bool knows_ends(const struct level *level) {
 static bool is_on_lattice(const struct level *level) {
     const struct coupling *coupling = &level->coupling;
     return roll_is_numeric(level->roll) && coupling->denominator > 0 &&
-           coupling->norm.bits < INFINITY &&
+           coupling->norm.bits < INFINITY && coupling->norm.pole == 0 &&
            (dice_range_of_end(level->roll, 1).low - dice_range_of_end(level->roll, 0).high) *
                    (double)coupling->denominator <
                0x1p40;

@@ -28,6 +28,9 @@ enum { SEARCH_BITS = 48 };
 /* A first request has many guard bits, and these are nearly always enough. */
 #define GUARD_BITS_NEEDED 20.0
 
+/* Nearer to the order at which a norm ends, a moment would need too deep a truncation. */
+#define MOST_POLE_SHARE 0.95
+
 /* The work grows about as this power of the depth. */
 #define COST_EXPONENT 2.5
 #define LEAST_SECONDS 3e-5
@@ -44,8 +47,10 @@ enum { LIKELY_QUESTIONS = 4 };
 /* The same for the search for a difference between two values that seem equal. */
 #define TIE_SECONDS 0.05
 
-/* A list of outcomes leaves out less than 2^-42, or 10^-12, unless it is this short. */
+/* A list of outcomes is made from a level with an error of 2^-42, and leaves out its rows up to
+ * 2^-40.5 unless it is this short. Together that is below 10^-12. */
 #define LISTED_BITS 42.0
+#define UNLISTED_BITS 40.5
 enum { SHORT_LIST = 200 };
 
 /* A condition that holds with a chance below 2^-100, or 10^-30, may be taken never to hold. */

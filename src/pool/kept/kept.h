@@ -73,10 +73,16 @@ struct kept_face {
     mpz_srcptr weight;
 };
 
-/* Adds the kept sums to `sums`, whose first is that of `low`. It reorders the states. */
+/* Adds the kept sums to `sums`, whose first is that of `low`. It reorders the states. A ceiling
+ * needs one state, and scores that fall. */
 bool dice_keep_by_thresholds(struct vector *sums, int64_t low, struct kept_state *states,
                              size_t state_count, const struct kept_face *faces, size_t face_count,
-                             struct work *work);
+                             int64_t ceiling, struct work *work);
+
+/* The sum of the highest of some like dice, whose faces are not negative, with a ceiling above the
+ * least sum. */
+struct dist *dice_keep_up_to(const struct dist *die, const struct composition *composition,
+                             int64_t ceiling, struct work *work);
 
 /* The ways for m dice to show a face of weight w or later faces of weight L, with at most d of them
  * later:

@@ -601,8 +601,9 @@ static bool end_by_thresholds(struct kept_sweep *sweep, const struct cursor_kind
         const int64_t score = score_of(sweep->plan->pool, kind->die->outcomes[row]);
         faces[i] = (struct kept_face){slot_of(&sweep->layout, score), kind->die->weights[row]};
     }
-    const bool ok = dice_keep_by_thresholds(&sweep->finished.weights, sweep->layout.low, states,
-                                            now->keys.count, faces, kind->left, sweep->work);
+    const bool ok =
+        dice_keep_by_thresholds(&sweep->finished.weights, sweep->layout.low, states,
+                                now->keys.count, faces, kind->left, NO_CEILING, sweep->work);
     dice_free(faces);
     dice_free(states);
     return ok;

@@ -59,6 +59,7 @@ struct thresholds {
     struct vector sum, next; /* before and after one of its steps */
     struct sum_range range;  /* of `sum` */
     struct dist *before;     /* the faces before the threshold, by score */
+    int64_t ceiling;
     struct work *work;
 };
 
@@ -184,6 +185,11 @@ static bool horner_step(struct thresholds *own, struct polynomial *die, int64_t 
                                                 length, die, own->work))
         return false;
     dice_slice_add(slice_at(&own->next, to_size(distance(all.low, range.low))), term, range.length);
+    if (all.low < own->ceiling && distance(all.low, own->ceiling) + 1 < all.length) {
+        const size_t below = to_size(distance(all.low, own->ceiling));
+        dice_slice_gather(slice_at(&own->next, below), all.length - below);
+        own->range.length = below + 1;
+    }
     const struct vector spare = own->sum;
     own->sum = own->next;
     own->next = spare;
@@ -226,34 +232,75 @@ static void add_face(struct dist *dist, struct kept_face face) {
 
 bool dice_keep_by_thresholds(struct vector *sums, int64_t low, struct kept_state *states,
                              size_t state_count, const struct kept_face *faces, size_t face_count,
-                             struct work *work) {
+                             int64_t ceiling, struct work *work) {
     const struct vector empty = {.arithmetic = sums->arithmetic};
     qsort(states, state_count, sizeof *states, by_dropped);
-    struct thresholds own = {states,       state_count,   .terms = empty,
-                             .sum = empty, .next = empty, .before = dice_dist_new(face_count),
+    struct thresholds own = {states,
+                             state_count,
+                             .terms = empty,
+                             .sum = empty,
+                             .next = empty,
+                             .before = dice_dist_new(face_count),
+                             .ceiling = ceiling,
                              .work = work};
-    mpz_t later;
-    mpz_init(later);
+    mpz_t later, weight;
+    mpz_inits(later, weight, NULL);
     for (size_t i = 0; i < face_count; i++)
         mpz_add(later, later, faces[i].weight);
     bool ok = find_choices(&own, sums->arithmetic);
-    for (size_t i = 0; ok && i < face_count; i++) {
-        mpz_sub(later, later, faces[i].weight);
-        ok = sum_at(&own, faces[i], later);
+    for (size_t i = 0, end = 0; ok && i < face_count; i = end) {
+        /* The thresholds that alone reach the ceiling count as one. */
+        mpz_set(weight, faces[end++].weight);
+        while (ceiling != NO_CEILING && end < face_count &&
+               range_at(states, faces[end].score).low >= ceiling)
+            mpz_add(weight, weight, faces[end++].weight);
+        mpz_sub(later, later, weight);
+        ok = sum_at(&own, (struct kept_face){faces[i].score, weight}, later);
         struct slice sum = slice_at(&own.sum, 0);
         const size_t length = ok ? dice_slice_trim(&sum, own.range.length) : 0;
+        const int64_t first = min_i64(offset_by(own.range.low, sum.start), ceiling);
         if (length > 0)
-            dice_slice_add(
-                slice_at(sums, to_size(distance(low, offset_by(own.range.low, sum.start)))), sum,
-                length);
-        if (own.most_kept > 1)
-            add_face(own.before, faces[i]);
+            dice_slice_add(slice_at(sums, to_size(distance(low, first))), sum, length);
+        for (size_t face = end; own.most_kept > 1 && face-- > i;)
+            add_face(own.before, faces[face]);
     }
-    mpz_clear(later);
+    mpz_clears(later, weight, NULL);
     dice_dist_free(own.before);
     struct vector *vectors[] = {&own.choices, &own.factors, &own.tails,
                                 &own.terms,   &own.sum,     &own.next};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         dice_vector_free(vectors[i]);
     return ok;
+}
+
+struct dist *dice_keep_up_to(const struct dist *die, const struct composition *composition,
+                             int64_t ceiling, struct work *work) {
+    const double bits = (double)composition->counts[0] * dist_bits(die);
+    const struct number_system arithmetic = dice_arithmetic_for(bits, bits / 2, work);
+    const int64_t low = (int64_t)composition->kept * dist_min(die);
+    const double rows = (double)distance(low, ceiling) + 1;
+    const double thresholds =
+        (double)dice_dist_rows_below(die, ceiling / (int64_t)composition->kept + 1);
+    const struct cost table = dice_vector_cost(arithmetic, rows + (double)dist_max(die));
+    if (!dice_work_afford(work,
+                          table.seconds + thresholds * (double)composition->kept * rows / 2 *
+                                              dice_polynomial_seconds(die, 1, arithmetic),
+                          3 * table.memory))
+        return NULL;
+    struct kept_face *faces = dice_resize(NULL, die->length, sizeof *faces);
+    for (size_t row = 0; row < die->length; row++)
+        faces[die->length - 1 - row] = (struct kept_face){die->outcomes[row], die->weights[row]};
+    struct vector start = dice_vector_new(arithmetic, 1);
+    struct vector sums = dice_vector_new(arithmetic, to_size(rows));
+    dice_slice_set(slice_at(&start, 0), composition->weight);
+    struct kept_state state = {composition->counts[0], composition->kept, 0, slice_at(&start, 0),
+                               1};
+    struct dist *sum =
+        dice_keep_by_thresholds(&sums, low, &state, 1, faces, die->length, ceiling, work)
+            ? dice_vector_finish(&sums, NULL, low, 1, work)
+            : NULL;
+    dice_vector_free(&sums);
+    dice_vector_free(&start);
+    dice_free(faces);
+    return sum;
 }
