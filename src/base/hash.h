@@ -34,6 +34,14 @@ static inline size_t *hash_slot(const struct hash_table *table, uint64_t hash,
     return &table->slots[at];
 }
 
+/* An empty table with room for at least so many entries. */
+static inline struct hash_table hash_with_room(size_t count) {
+    struct hash_table table = {.slot_bits = bit_length(max_size(count, 4) - 1) + 1};
+    table.room = (size_t)1 << (table.slot_bits - 1);
+    table.slots = dice_alloc(2 * table.room, sizeof *table.slots);
+    return table;
+}
+
 /* Doubles the room of a table that is full. */
 static inline void hash_grow(struct hash_table *table, entry_hash_fn *hash_of, const void *owner) {
     const size_t count = table->room;

@@ -18,10 +18,15 @@ void dice_text_repeat(struct text *text, char c, size_t count) {
 static void put_unsigned(struct text *text, uint64_t value) {
     char digits[20];
     size_t start = sizeof digits;
-    do {
-        digits[--start] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value > 0);
+    /* Each division waits for the last, so they go two digits at a time. */
+    for (; value >= 100; value /= 100) {
+        const unsigned pair = (unsigned)(value % 100);
+        digits[--start] = (char)('0' + pair % 10);
+        digits[--start] = (char)('0' + pair / 10);
+    }
+    digits[--start] = (char)('0' + value % 10);
+    if (value >= 10)
+        digits[--start] = (char)('0' + value / 10);
     text_append(text, digits + start, sizeof digits - start);
 }
 

@@ -94,7 +94,7 @@ static bool put_hands(struct sheet *sheet, const dice_roll *roll,
     const size_t count = to_size(roll->max) + 1;
     const char **names = dice_alloc(count, sizeof *names);
     for (size_t i = 0; i < count; i++)
-        names[i] = roll->list->names[i];
+        names[i] = dice_outcome_names(roll)[i];
     const struct menu hands = {&request->axes[AXIS_ROWS], names, count};
     bool ok = check_menu(hands, sheet->context) &&
               dice_afford_cells(sheet, request, (double)chosen_count(hands), GAME_TOTAL_BITS, 0);

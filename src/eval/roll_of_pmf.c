@@ -7,10 +7,12 @@
 #define NAMED_PART_BYTES (sizeof(struct item) + 3.0)
 
 static bool afford_list(const struct pmf *pmf, struct evaluator *evaluator) {
+    enum { ROWS_PER_CHECK = 16 };
     double parts = 0;
     for (size_t row = 0; row < pmf->dist->length; row++) {
         parts += (double)dice_parts_within(dice_pmf_value(pmf, row, evaluator), &evaluator->store);
-        if (!dice_work_afford(&evaluator->work, 0, parts * NAMED_PART_BYTES))
+        if ((row % ROWS_PER_CHECK == 0 || row + 1 == pmf->dist->length) &&
+            !dice_work_afford(&evaluator->work, 0, parts * NAMED_PART_BYTES))
             return false;
     }
     return true;

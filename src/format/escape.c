@@ -4,7 +4,8 @@
 
 /* A spreadsheet runs a cell that starts with one of these, unless it is just a number. */
 static bool could_be_formula(const char *string) {
-    string += strspn(string, " ");
+    while (*string == ' ')
+        string++;
     return is_one_of(*string, "=+-@") && string[1 + strspn(string + 1, "0123456789.")] != '\0';
 }
 
@@ -73,6 +74,13 @@ static void put_latex(struct text *out, const char *string) {
         else
             dice_utf8_put(out, code);
     }
+}
+
+bool dice_is_plain_cell(const char *string) {
+    for (const char *c = string; *c; c++)
+        if (*c < ' ' || *c > '~')
+            return false;
+    return *string != '"' && !could_be_formula(string);
 }
 
 void dice_escape(struct text *out, const char *string, dice_format format) {

@@ -172,7 +172,9 @@ void dice_cell_close(struct text *out, const struct table *table, size_t column,
     const bool empty = out->length == start;
     const bool is_text =
         layout->format == DICE_FORMAT_JSON ? kind == CELL_TEXT : cell_is_text(kind);
-    if (is_text || layout->format == DICE_FORMAT_LATEX) {
+    const bool is_plain = is_text && layout->format == DICE_FORMAT_TEXT &&
+                          dice_is_plain_cell(dice_text_string(out) + start);
+    if ((is_text && !is_plain) || layout->format == DICE_FORMAT_LATEX) {
         char *cell = take_cell(out, start);
         if (!is_text)
             dice_latex_number(out, cell);

@@ -51,6 +51,14 @@ static void grow(struct store *store) {
     store->bytes += hash_bytes(&store->table, sizeof *store->lists);
 }
 
+void dice_store_reserve(struct store *store, size_t count) {
+    if (store->table.room > 0)
+        return;
+    store->table = hash_with_room(count);
+    store->lists = dice_resize(NULL, store->table.room, sizeof *store->lists);
+    store->bytes += hash_bytes(&store->table, sizeof *store->lists);
+}
+
 static const struct item *copy_items(struct store *store, const struct item *items, size_t length) {
     struct store_block *block = store->blocks;
     if (!block || block->capacity - block->used < length) {

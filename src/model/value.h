@@ -48,6 +48,9 @@ size_t dice_store_add(struct store *store, const struct item *items, size_t leng
 struct list dice_store_list(const struct store *store, size_t index);
 void dice_store_free(struct store *store);
 
+/* Spares a store that has no lists yet from growing until it has so many. */
+void dice_store_reserve(struct store *store, size_t count);
+
 static inline struct value integer_value(int64_t number) {
     return (struct value){VALUE_INTEGER, number};
 }

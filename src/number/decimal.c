@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/integer.h"
+#include "base/memory.h"
 #include "number/tuning.h"
 
 enum { GUARD_BITS = 70 };
@@ -230,8 +231,14 @@ bool dice_decimal_bounded(struct text *out, struct decimal_writer *writer,
 /* Sets `leading` to floor(numerator / denominator * 10^shift). True if that dropped something. */
 static bool divide_scaled(struct decimal_writer *writer, const mpz_t numerator,
                           const mpz_t denominator, long shift) {
-    if (writer->whole_exponent != labs(shift))
+    /* Neighbouring rows have nearly the same power. */
+    static const unsigned long tens[] = {1, 10, 100, 1000, 10000};
+    const long rise = labs(shift) - writer->whole_exponent;
+    if (labs(rise) >= (long)COUNT_OF(tens))
         mpz_ui_pow_ui(writer->whole_power, 10, (unsigned long)labs(shift));
+    else if (rise != 0)
+        (rise > 0 ? mpz_mul_ui : mpz_divexact_ui)(writer->whole_power, writer->whole_power,
+                                                  tens[labs(rise)]);
     writer->whole_exponent = labs(shift);
     mpz_mul(writer->scratch, writer->whole_power, shift < 0 ? denominator : numerator);
     if (shift < 0)

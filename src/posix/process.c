@@ -6,6 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "dicecalc.h"
 #include "posix/orphans.h"
 
@@ -96,6 +100,11 @@ static void fill_standard_descriptors(void) {
 
 void prepare_process(void) {
     fill_standard_descriptors();
+#ifdef __GLIBC__
+    /* Tables come and go, and a page that was given back costs a fault when it is next used. */
+    mallopt(M_TOP_PAD, 1 << 22);
+    mallopt(M_MMAP_THRESHOLD, 1 << 22);
+#endif
     mp_set_memory_functions(allocate, reallocate, NULL);
     for (size_t i = 0; i < sizeof ending_signals / sizeof *ending_signals; i++)
         tidy_before(ending_signals[i]);

@@ -106,7 +106,7 @@ static void put_listed(struct text *out, const struct outcome_list *list, struct
         const struct list parts = items_of(&list->store, value);
         text_char(out, style.json ? '[' : '(');
         for (size_t i = 0; i < parts.length; i++) {
-            text_put(out, i > 0 ? ", " : "");
+            text_append(out, ", ", i > 0 ? 2 : 0);
             put_listed(out, list, parts.items[i].value, style);
         }
         text_char(out, style.json ? ']' : ')');
@@ -120,8 +120,6 @@ void dice_outcome_put(struct text *out, const dice_roll *roll, int64_t sum,
                       struct outcome_style style) {
     if (sums_are_outcomes(roll)) {
         put_integer(out, sum, style);
-    } else if (!roll_is_numeric(roll) && !style.exact && !style.json) {
-        text_put(out, roll->list->names[sum]);
     } else if (roll->list && !roll->scale) {
         put_listed(out, roll->list, roll->list->values[sum], style);
     } else {
@@ -134,8 +132,13 @@ void dice_outcome_put(struct text *out, const dice_roll *roll, int64_t sum,
 }
 
 double dice_outcome_bits(const dice_roll *roll, int64_t sum) {
-    if (!outcome_is_number(roll, sum))
-        return (double)strlen(roll->list->names[sum]) / DIGITS_PER_BIT;
+    if (!outcome_is_number(roll, sum)) {
+        struct text name = {0};
+        dice_outcome_put(&name, roll, sum, (struct outcome_style){0});
+        const double length = (double)name.length;
+        dice_text_free(&name);
+        return length / DIGITS_PER_BIT;
+    }
     mpq_t number;
     mpq_init(number);
     dice_outcome_number(number, roll, sum);
@@ -203,27 +206,39 @@ void dice_roll_list(dice_roll *roll, const struct value *values, size_t count,
                                   .count = count,
                                   .texts = copy_strings(texts, text_count),
                                   .text_count = text_count};
+    if (count > 0 && values[count - 1].kind == VALUE_TUPLE)
+        dice_store_reserve(&list->store, count);
     for (size_t i = 0; i < count; i++) {
         list->values[i] = dice_value_copy(&list->store, store, values[i]);
         list->numbers += is_number(values[i]);
     }
     list->bytes = list->store.bytes + (double)(count * sizeof *values);
-    list->names = list->numbers < count ? dice_alloc(count, sizeof(char *)) : NULL;
-    struct text name = {0};
-    for (size_t i = 0; list->names && i < count; i++, name.length = 0) {
-        put_listed(&name, list, list->values[i], (struct outcome_style){0});
-        list->names[i] = dice_copy_string(dice_text_string(&name));
-        list->bytes += (double)(name.length + sizeof(char *));
-    }
-    dice_text_free(&name);
     dice_outcome_list_free(roll->list);
     roll->list = list;
+}
+
+char *const *dice_outcome_names(const dice_roll *roll) {
+    struct outcome_list *list = roll->list;
+    char **known = atomic_load(&list->names);
+    if (known)
+        return known;
+    char **names = dice_alloc(list->count, sizeof(char *));
+    struct text name = {0};
+    for (size_t i = 0; i < list->count; i++, name.length = 0) {
+        put_listed(&name, list, list->values[i], (struct outcome_style){0});
+        names[i] = dice_copy_string(dice_text_string(&name));
+    }
+    dice_text_free(&name);
+    if (atomic_compare_exchange_strong(&list->names, &known, names))
+        return names;
+    free_strings(names, list->count);
+    return known;
 }
 
 void dice_outcome_list_free(struct outcome_list *list) {
     if (!list)
         return;
-    free_strings(list->names, list->count);
+    free_strings(atomic_load(&list->names), list->count);
     free_strings(list->texts, list->text_count);
     dice_store_free(&list->store);
     dice_free(list->values);
@@ -466,7 +481,7 @@ static bool is_same_name(const char *a, const char *b) {
 }
 
 static bool is_named(const dice_roll *roll, int64_t sum, const char *name) {
-    if (is_same_name(roll->list->names[sum], name))
+    if (is_same_name(dice_outcome_names(roll)[sum], name))
         return true;
     if (*name != '(' || !strchr(name, '/'))
         return false;
@@ -553,7 +568,7 @@ bool dice_need_numbers(const dice_roll *roll, const char *what, dice_context *co
     if (roll_is_numeric(roll))
         return true;
     const struct outcome_list *list = roll->list;
-    const char *name = list->names[list->numbers];
+    const char *name = dice_outcome_names(roll)[list->numbers];
     const bool tuple = list->values[list->numbers].kind == VALUE_TUPLE;
     if (!context->in_request)
         return FAIL(context, DICE_BAD_INPUT,

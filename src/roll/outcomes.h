@@ -7,6 +7,8 @@
 #ifndef DICE_ROLL_OUTCOMES_H
 #define DICE_ROLL_OUTCOMES_H
 
+#include <stdatomic.h>
+
 #include "model/value.h"
 #include "number/event.h"
 #include "roll/roll.h"
@@ -22,7 +24,7 @@ struct outcome_list {
     struct store store;
     char **texts; /* all that the roll mentions, in the order first written */
     size_t text_count;
-    char **names; /* each value as a table shows it; NULL if all are numbers */
+    _Atomic(char **) names; /* see dice_outcome_names() */
     double bytes;
 };
 
@@ -57,6 +59,9 @@ void dice_roll_prefer_scale(dice_roll *roll);
 bool dice_share_texts(dice_roll *const *rolls, size_t count, dice_context *context);
 
 /* ---- From a sum to its outcome ---- */
+
+/* Each listed value as a table shows it. They are made when first asked for, by any thread. */
+char *const *dice_outcome_names(const dice_roll *roll);
 
 static inline bool outcome_is_number(const dice_roll *roll, int64_t sum) {
     return !roll->list || (uint64_t)sum < roll->list->numbers;

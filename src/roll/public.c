@@ -50,8 +50,9 @@ static bool translate(int64_t *sum, const dice_roll *roll, dice_context *context
 
 const char *dice_roll_outcome_name(const dice_roll *roll, int64_t sum) {
     roll = dice_roll_without_context(roll, NEED_FRACTIONS);
-    return roll && !roll_is_numeric(roll) && sum >= 0 && sum <= roll->max ? roll->list->names[sum]
-                                                                          : NULL;
+    return roll && !roll_is_numeric(roll) && sum >= 0 && sum <= roll->max
+               ? dice_outcome_names(roll)[sum]
+               : NULL;
 }
 
 dice_status dice_roll_ways(mpz_t ways, const dice_roll *roll, int64_t low, int64_t high,

@@ -307,7 +307,7 @@ struct event_set dice_claim_union(const struct claim *claim, uint64_t row) {
     const struct cell other = claim->table.form == TABLE_JOINT ? claim_cell(claim, row, 1) : key;
     const size_t outcomes = key.length && other.length ? 0 : claim->reference->names.count;
     for (size_t sum = 0; sum < outcomes && claim->table.form == TABLE_JOINT; sum++) {
-        const char *name = claim->reference->roll->list->names[sum];
+        const char *name = dice_outcome_names(claim->reference->roll)[sum];
         const char *second = name + strcspn(name, ",");
         parts = dice_reserve(parts, count + 1, sizeof *parts);
         if (*second && (!key.length || key.value == dice_scan_numeral(NULL, name + 1, 0).value) &&

@@ -32,7 +32,7 @@ struct reference dice_reference_of(const dice_roll *roll) {
     if (group && (uint64_t)roll->min == group->dice && roll->spacing == 1)
         reference.dice = group->dice, reference.sides = group->sides;
     if (!roll_is_numeric(roll))
-        reference.names = dice_index_names(roll->list->names, roll->list->count);
+        reference.names = dice_index_names(dice_outcome_names(roll), roll->list->count);
     return reference;
 }
 
