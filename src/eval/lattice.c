@@ -83,8 +83,8 @@ struct value dice_lattice_value(const struct lattice *lattice, int64_t index,
 
 struct pmf *dice_lattice_values(const struct lattice *lattice, struct dist *indices,
                                 struct evaluator *evaluator) {
-    if (!indices)
-        return NULL;
+    if (!indices || (mpq_sgn(lattice->offset) == 0 && mpq_cmp_ui(lattice->step, 1, 1) == 0))
+        return dice_pmf_of_numbers(indices, evaluator);
     const double rows = (double)indices->length;
     const double bits = fraction_bits(lattice->offset) + fraction_bits(lattice->step) + 64;
     if (!dice_work_charge(&evaluator->work, rows * (RATIONAL_SECONDS + gcd_seconds(bits)),

@@ -249,14 +249,24 @@ static bool afford_levels(const struct classification *classes, struct work *wor
     return dice_work_afford(work, steps * WIDE_STEP_SECONDS, 0);
 }
 
+/* In bits, up to a constant. */
+static double smallness_of(const struct mass *mass) {
+    return EXPONENT_BITS * (double)mass->exponent - bits_of(mass->value);
+}
+
 /* Refuses early what the levels so far show to be too much: the later ones cost no less. */
 static bool afford_rest(const struct levels *levels, uint64_t reach, double seconds) {
     const double bits = flow_bits(&levels->flow);
     const double rows = (double)levels->row_count;
     const double scale = levels->classes->unbounded ? (double)reach / rows : 1;
     /* Rounded rows are written out to the exponent of the least. */
+    const struct mass *last = &levels->rows[levels->row_count - 1];
+    const double decay =
+        2 * (smallness_of(last) - smallness_of(&levels->rows[levels->row_count / 2]));
     const double final_bits =
-        scale * (bits + EXPONENT_BITS * fabs((double)levels->rows[levels->row_count - 1].exponent));
+        levels->flow.rounds
+            ? bits + EXPONENT_BITS * fabs((double)last->exponent) + (scale - 1) * fmax(0, decay)
+            : scale * bits;
     return dice_work_afford(levels->work, seconds * (scale - 1),
                             table_bytes(rows * scale, final_bits) + rows * scale * LEVEL_BYTES +
                                 table_bytes(levels->parcels + (double)levels->level_count, bits));

@@ -30,15 +30,36 @@ struct value dice_value_copy(struct store *to, const struct store *from, struct 
     return value;
 }
 
+/* Small enough that a product of two fits in 64 bits. */
+static bool is_short(mpz_srcptr integer) {
+    return mpz_size(integer) <= 1 && mpz_getlimbn(integer, 0) <= INT32_MAX;
+}
+
+static int64_t short_value(mpz_srcptr integer) {
+    return mpz_sgn(integer) * (int64_t)mpz_getlimbn(integer, 0);
+}
+
+static int compare_rationals(mpq_srcptr a, mpq_srcptr b) {
+    return is_short(mpq_numref(a)) && is_short(mpq_denref(a)) && is_short(mpq_numref(b)) &&
+                   is_short(mpq_denref(b))
+               ? compare_i64(short_value(mpq_numref(a)) * short_value(mpq_denref(b)),
+                             short_value(mpq_numref(b)) * short_value(mpq_denref(a)))
+               : compare_i64(mpq_cmp(a, b), 0);
+}
+
 static int order_of_rational(mpq_srcptr rational, const struct store *store, struct value other) {
     if (other.kind == VALUE_RATIONAL)
-        return compare_i64(mpq_cmp(rational, rational_of(store, other)), 0);
+        return compare_rationals(rational, rational_of(store, other));
     mpz_t integer;
     mpz_init(integer);
     set_i64(integer, other.id);
     const int order = mpq_cmp_z(rational, integer);
     mpz_clear(integer);
     return compare_i64(order, 0);
+}
+
+static bool are_integers(struct value a, struct value b) {
+    return a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER;
 }
 
 int dice_order_across(const struct store *a_store, struct value a, const struct store *b_store,
@@ -54,10 +75,12 @@ int dice_order_across(const struct store *a_store, struct value a, const struct 
     const struct list left = items_of(a_store, a);
     const struct list right = items_of(b_store, b);
     for (size_t i = 0; i < min_size(left.length, right.length); i++) {
-        const int order =
-            a_store == b_store && same_value(left.items[i].value, right.items[i].value)
-                ? 0
-                : dice_order_across(a_store, left.items[i].value, b_store, right.items[i].value);
+        const struct value x = left.items[i].value;
+        const struct value y = right.items[i].value;
+        const int order = are_integers(x, y) ? compare_i64(x.id, y.id)
+                          : a_store == b_store && same_value(x, y)
+                              ? 0
+                              : dice_order_across(a_store, x, b_store, y);
         if (order != 0)
             return order;
     }
@@ -65,17 +88,27 @@ int dice_order_across(const struct store *a_store, struct value a, const struct 
 }
 
 int dice_value_order(const struct store *store, struct value a, struct value b) {
-    return dice_order_across(store, a, store, b);
+    return are_integers(a, b) ? compare_i64(a.id, b.id) : dice_order_across(store, a, store, b);
 }
 
-/* Merge sort, since qsort() cannot pass the store on. */
+enum { FEW_ITEMS = 8 };
+
+/* Merge sort, since qsort() cannot pass the store on. A few items are inserted instead. */
 static void sort(const struct store *store, struct item *items, size_t length, struct item *spare) {
-    if (length < 2)
+    if (length <= FEW_ITEMS) {
+        for (size_t end = 1; end < length; end++) {
+            const struct item item = items[end];
+            size_t at = end;
+            for (; at > 0 && dice_value_order(store, items[at - 1].value, item.value) > 0; at--)
+                items[at] = items[at - 1];
+            items[at] = item;
+        }
         return;
+    }
     const size_t half = length / 2;
     sort(store, items, half, spare);
     sort(store, items + half, length - half, spare);
-    if (length > 4 && dice_value_order(store, items[half - 1].value, items[half].value) <= 0)
+    if (dice_value_order(store, items[half - 1].value, items[half].value) <= 0)
         return;
     memcpy(spare, items, half * sizeof *items);
     for (size_t left = 0, right = half, out = 0; left < half; out++) {

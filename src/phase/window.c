@@ -265,10 +265,15 @@ enum attempt dice_truncate_sum(struct pmf **pmf, const struct node *node,
     struct dist *rows = NULL;
     bool whole = false;
     enum attempt result = ATTEMPT_DONE;
-    struct window window = {(int64_t)fmin(2 * fabs(least), MOST_SIZE) + MOST_TABULATED_FACES / 8,
-                            true, evaluator};
+    /* A first guess. One far die is the likeliest way for a kept sum to be large. */
+    const struct node *count = keeps ? node->operands[0]->operands[0]->operands[0] : NULL;
+    const double size = count && count->kind == NODE_NUMBER
+                            ? 1.25 * least + 4 * (double)count->number
+                            : 2 * fabs(least);
+    struct window window = {(int64_t)fmin(size, MOST_SIZE) + MOST_TABULATED_FACES / 8, true,
+                            evaluator};
     for (; result == ATTEMPT_DONE && !(rows && (fold_tail(rows, least, bits) || whole));
-         window.size *= 2) {
+         window.size += keeps ? window.size / 2 : window.size) {
         rows = replacing(rows, NULL);
         evaluator->work.error = error;
         result = keeps ? rows_of_kept_sum(&rows, &whole, node, &window)
@@ -481,8 +486,10 @@ enum attempt dice_rows_up_to(struct pmf **pmf, const struct node *node, double s
     if (!(size >= 0 && size < MOST_SIZE))
         return ATTEMPT_UNSUITED;
     struct dist *rows = NULL;
+    const uint64_t bits = exactly ? dice_work_exactly(&evaluator->work) : evaluator->work.bits;
     const enum attempt result =
         rows_of(&rows, node, &(struct window){(int64_t)size, exactly, evaluator});
+    evaluator->work.bits = bits;
     if (result == ATTEMPT_DONE)
         return made(pmf, dice_pmf_of_numbers(rows, evaluator));
     dice_dist_free(rows);

@@ -79,6 +79,25 @@ static uint64_t nearest(struct bracket bracket, uint64_t at, double shift) {
     return at < bracket.low ? bracket.low : min_u64(at, bracket.high - 1);
 }
 
+/* An upper tail on its way down to the level, in digits. */
+struct descent {
+    double log_tail, slope;
+};
+
+/* The next step, after one of so many places. A far question is costly, so it goes just beyond
+ * where a geometric tail would reach the level. A tail that still steepens gets no more than the
+ * stride. */
+static double step_down(struct descent *descent, const struct quantile_search *search,
+                        double places, double stride) {
+    const struct descent before = *descent;
+    descent->log_tail = dice_row_log(&search->row);
+    descent->slope = (before.log_tail - descent->log_tail) / places;
+    const double rest = descent->log_tail - log2_of_fraction(search->tail) * DIGITS_PER_BIT;
+    return descent->slope > 0 ? fmin(fmax(1.02 * rest / descent->slope + 1, stride / 16),
+                                     descent->slope < 1.1 * before.slope ? 4 * stride : stride)
+                              : stride;
+}
+
 /* Tails are nearly straight on the normal scale, so the secant method there takes few steps. With
  * no such guide the steps double until they pass the quantile, and then the bracket is halved. */
 static bool search_tails(int64_t *sum, struct quantile_search *search, struct shape shape) {
@@ -91,6 +110,7 @@ static bool search_tails(int64_t *sum, struct quantile_search *search, struct sh
     double shift = shape.mean + target * slope - 0.5;
     double score = NAN;
     double stride = 1;
+    struct descent descent = {NAN, NAN};
     uint64_t at = roll->unbounded_below ? distance(roll->min, 0) : 0;
     for (unsigned tries = 0; bracket.low < bracket.high; tries++) {
         const uint64_t before = at;
@@ -110,7 +130,12 @@ static bool search_tails(int64_t *sum, struct quantile_search *search, struct sh
         shift = (target - score) * slope;
         if (shape.deviation > 0 && tries < GUIDED_GUESSES && isfinite(shift))
             continue;
-        shift = (reaches ? -1 : 1) * fmin(stride, (double)(bracket.high - bracket.low) / 2);
+        if (search->upper && roll->unbounded_above && bracket.high == last) {
+            shift = step_down(&descent, search, (double)(at - before), stride);
+            stride = fmax(stride, shift);
+        } else {
+            shift = (reaches ? -1 : 1) * fmin(stride, (double)(bracket.high - bracket.low) / 2);
+        }
         stride *= 2;
     }
     *sum = sum_after(roll, bracket.low);

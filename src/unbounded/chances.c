@@ -237,11 +237,13 @@ static void widen(struct row *row, const struct level *level, const struct goal 
                   mpfr_prec_t bits) {
     const bool decided = dice_level_decides(level, goal);
     const bool counted = row->form != ROW_BOUNDED;
+    /* A row keeps the precision that it has, where that is plenty. */
+    bits = bits > FIRST_PRECISION ? bits : bits + SPARE_PRECISION;
     if (!counted) {
-        mpfr_prec_round(row->chance.low, bits + SPARE_PRECISION, MPFR_RNDD);
-        mpfr_prec_round(row->chance.high, bits + SPARE_PRECISION, MPFR_RNDU);
+        mpfr_prec_round(row->chance.low, bits, MPFR_RNDD);
+        mpfr_prec_round(row->chance.high, bits, MPFR_RNDU);
     }
-    struct interval *chance = dice_row_make_bounded(row, bits + SPARE_PRECISION);
+    struct interval *chance = dice_row_make_bounded(row, bits);
     if (counted)
         dice_interval_set_ratio(chance, row->count, row_total(row));
     MPFR_DECL_INIT(error, DBL_MANT_DIG);

@@ -306,9 +306,13 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
     const double best_share = share_of_bits(level, order, INFINITY);
     goal->error_bits =
         agrees ? 0 : fmax(6 / best_share, level->error_bits + (truncation - allowed) / best_share);
+    /* The higher moments are likely to be asked for next. */
+    const unsigned aim = order > 1 && level->coupling.norm.pole == 0 ? HIGHEST_ORDER : order;
+    const double aimed = fmax(size * aim / order, -needed) - needed;
     if (truncation > allowed)
-        goal->error_bits +=
-            fmax(0, truncation_error(level, order, goal->error_bits) - allowed) / best_share;
+        goal->error_bits += fmax(0, fmax(truncation_error(level, order, goal->error_bits) - allowed,
+                                         truncation_error(level, aim, goal->error_bits) - aimed)) /
+                            best_share;
     return ATTEMPT_UNSUITED;
 }
 
@@ -353,8 +357,7 @@ static enum attempt approach(struct refined *refined, const struct level *level,
     if (result == ATTEMPT_UNSUITED && isfinite(seconds))
         result = dice_refine_briefly(&slow, refined, level, goal, context);
     if (result == ATTEMPT_UNSUITED && isfinite(seconds))
-        result = try_exactly(refined, level, order,
-                             slow > 0 ? fmax(slow / 2, fmin(seconds, slow)) : seconds, context);
+        result = try_exactly(refined, level, order, slow > 0 ? slow / 2 : seconds, context);
     return result == ATTEMPT_UNSUITED ? dice_refine(refined, level, goal, context) : result;
 }
 

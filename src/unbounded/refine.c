@@ -237,11 +237,15 @@ const struct level *dice_latest_level(struct refined *refined, dice_context *con
     return level;
 }
 
-/* The greatest size of the goal's finite ends; INFINITY if it has none. */
+/* The greatest whole number, in size, that the goal has to tell from those beyond it; INFINITY if
+ * it has no finite end. */
 static double size_of(const struct goal *goal) {
     const struct range ends = goal->outer;
     if (goal->needs_tails || (isinf(ends.low) && isinf(ends.high)))
         return INFINITY;
+    if (isinf(ends.high) && goal->inner.high == INFINITY && goal->inner.low == ends.low &&
+        ends.low >= 1)
+        return ceil(ends.low) - 1;
     return ceil(fmax(isinf(ends.low) ? 0 : fabs(ends.low), isinf(ends.high) ? 0 : fabs(ends.high)));
 }
 
@@ -278,14 +282,17 @@ double dice_seconds_for_tie(mpfr_prec_t bits, const dice_context *context) {
                : 0;
 }
 
+static bool is_short(const struct level *level) {
+    return level->truncation.tail_bits < 4;
+}
+
 /* Tails are about geometric, so their bits grow with the reach. One that is still short says
- * little.
- */
+ * little. */
 struct truncation dice_truncation_for(const struct level *level, double error_bits) {
     const struct truncation *old = &level->truncation;
     const double wanted = old->tail_bits + error_bits - level->error_bits + SPARE_BITS;
     struct truncation next =
-        deeper(*old, old->tail_bits < 4 ? 4 : fmax(1.25, wanted / old->tail_bits));
+        deeper(*old, is_short(level) ? 4 : fmax(1.25, wanted / old->tail_bits));
     /* Where the reach fell short, more bits would only call for more of it. */
     next.bits = fmax(wanted, old->tail_bits < 0.9 * old->bits ? old->bits : 1.25 * old->bits);
     return next;
@@ -408,6 +415,18 @@ static bool is_clamped(const struct level *level) {
     return level->truncation.bits == 0;
 }
 
+/* Ample time for the chain to reach the goal, going by its last window; 0 if it has had none. */
+static double projected_seconds(const struct refined *refined, const struct goal *goal) {
+    const struct level *last = atomic_load(&refined->clamped);
+    if (!last)
+        return 0;
+    const struct range old = last->coupling.range;
+    const struct range window = window_for(goal, last);
+    return range_is_finite(window)
+               ? 3 * last->seconds * (window.high - window.low + 1) / (old.high - old.low + 1)
+               : 0;
+}
+
 /* A level that is clamped already lacks only precision. */
 static enum attempt clamp(struct refined *refined, const struct level *level,
                           const struct goal *goal, double seconds, struct evaluator *evaluator) {
@@ -422,6 +441,7 @@ static enum attempt clamp(struct refined *refined, const struct level *level,
     struct range mismatches[2];
     struct pmf *pmf = NULL;
     bool never = false;
+    const double spent = evaluator->work.spent;
     const double outer = dice_limit_work(seconds, evaluator);
     const enum attempt rows =
         rows_within(&pmf, mismatches, &never, window_for(goal, remakes ? NULL : last), evaluator);
@@ -437,6 +457,7 @@ static enum attempt clamp(struct refined *refined, const struct level *level,
         .size = INFINITY,
         .precision = precision,
         .rounding = evaluator->work.error,
+        .seconds = evaluator->work.spent - spent,
         .coupling = {.range = range_hull(dice_range_of_end(roll, 0), dice_range_of_end(roll, 1))},
         .mismatches = {mismatches[0], mismatches[1]},
         .error_bits = -INFINITY};
@@ -513,7 +534,7 @@ static enum attempt step(struct refined *refined, const struct level *level,
     /* A search will go on to larger outcomes. */
     const double size =
         !exactly && !refined->listing && dice_gains_by_window(evaluator->model->root, evaluator)
-            ? size_of(goal) * (range_is_empty(goal->inner) ? 1 : 2)
+            ? ceil(size_of(goal) * (range_is_empty(goal->inner) ? 1 : SPARE_WINDOW))
             : INFINITY;
     struct truncation next = level->truncation;
     if (!dice_level_decides(level, goal) &&
@@ -521,6 +542,11 @@ static enum attempt step(struct refined *refined, const struct level *level,
         const enum attempt chosen = choose_truncation(&next, level, goal, evaluator);
         if (chosen == ATTEMPT_FAILED)
             return chosen;
+        /* The level at hand may know little of a wider window, and the last one tells more. */
+        const struct level *narrower = atomic_load(&refined->windowed);
+        if (isfinite(size) && narrower && narrower->size < size_of(goal) && level != narrower &&
+            next.bits > SPARE_WINDOW * narrower->truncation.bits)
+            next = deeper(narrower->truncation, SPARE_WINDOW);
         /* The chain gets as long as the truncation would take; but that estimate can be far too
          * high. */
         double seconds = chosen == ATTEMPT_DONE ? dice_seconds_for(level, next)
@@ -528,10 +554,13 @@ static enum attempt step(struct refined *refined, const struct level *level,
                                                 : SEARCH_SECONDS;
         if (exactly && level->roll->lazy)
             seconds = INFINITY; /* a long sum has its cost in the questions */
+        const double projected = projected_seconds(refined, goal);
+        if (is_short(level))
+            seconds = fmax(seconds, projected); /* one step is far from enough */
         const bool too_long = goal->most_seconds > 0 && seconds > goal->most_seconds;
         seconds = too_long  ? goal->most_seconds
                   : exactly ? seconds
-                            : fmin(seconds, SEARCH_SECONDS + 4 * level->seconds);
+                            : fmin(seconds, SEARCH_SECONDS + 4 * level->seconds + projected);
         const bool will_do = chosen == ATTEMPT_DONE && isfinite(goal->error_bits) &&
                              goal->most_seconds == 0 &&
                              (goal->searches ? isfinite(size) && level->error_bits < LISTED_BITS

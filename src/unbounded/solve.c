@@ -20,6 +20,7 @@ struct start {
     struct level *level;
     struct moments ends; /* the true ones, if it `knows_ends` */
     bool knows_ends;
+    double chain_seconds; /* that have proved too few for the phase-type chain */
 };
 
 /* Whether a recursion's own chain has the true steps, so that only its rows have been cut short. */
@@ -46,6 +47,8 @@ static struct refined *refined_new(const struct start *start) {
     atomic_init(&refined->moments, NULL);
     atomic_init(&refined->chain_tried,
                 start->level && has_exact_steps(start->level, evaluator) ? NEVER_SUITED : 0);
+    if (start->chain_seconds > 0 && dice_worth_trying(&refined->chain_tried, INFINITY))
+        dice_note_try(&refined->chain_tried, start->chain_seconds, true);
     atomic_init(&refined->moments_tried, 0);
     atomic_init(&refined->infinite_order, 0);
     mpq_inits(refined->offset, refined->step, NULL);
@@ -348,6 +351,8 @@ static enum attempt try_chain(dice_roll **roll, struct start *start, double seco
         result = dice_phase_type_moments(&start->ends, chain, 0, evaluator);
         start->knows_ends = result == ATTEMPT_DONE;
     }
+    if (!chain && result == ATTEMPT_FAILED && evaluator->model->root->recursive)
+        start->chain_seconds = seconds;
     dice_phase_type_free(chain, evaluator);
     result = dice_unlimit_work(result, outer, evaluator);
     if (!pmf)
