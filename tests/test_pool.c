@@ -135,6 +135,52 @@ START_TEST(the_formula_for_fair_dice_matches_the_sweep) {
 }
 END_TEST
 
+static int64_t lowered(int64_t sum, const void *ceiling) {
+    return min_i64(sum, *(const int64_t *)ceiling);
+}
+
+/* Takes over both. */
+static void assert_same_up_to(struct dist *actual, struct dist *whole, int64_t ceiling) {
+    struct work work = new_work();
+    ck_assert(actual && whole);
+    whole = replacing(whole, dice_dist_map(whole, lowered, &ceiling, &work));
+    actual = replacing(actual, dice_dist_map(actual, lowered, &ceiling, &work));
+    dice_dist_reduce(whole);
+    dice_dist_reduce(actual);
+    assert_same(actual, whole);
+    dice_dist_free(whole);
+}
+
+START_TEST(a_ceiling_changes_no_sum_below_it) {
+    for (int run = 0; run < 100; run++) {
+        struct dist *die = random_die(7);
+        for (size_t i = 0; i < die->length; i++)
+            die->outcomes[i] += 2;
+        uint64_t count = 1 + random_below(5);
+        struct composition composition = {&count, .below = random_below(count)};
+        composition.kept = count - composition.below;
+        mpz_init_set_ui(composition.weight, 1);
+        const struct kept_plan plan = {&(struct pool){0}, (const struct dist *[]){die}, 1,
+                                       &composition, 1};
+        const int64_t ceiling = (int64_t)composition.kept * dist_min(die) + 1 +
+                                (int64_t)random_below(composition.kept * (uint64_t)dist_max(die));
+        struct work work = new_work();
+        assert_same_up_to(dice_keep_up_to(die, &composition, ceiling, &work), by_every_throw(&plan),
+                          ceiling);
+        struct dist *counts = dice_dist_new(2);
+        for (int64_t dice = run % 3; dice < 2 + run % 3; dice++) {
+            mpz_set_ui(composition.weight, 1 + (unsigned long)random_below(5));
+            dice_dist_push(counts, 2 * dice, composition.weight);
+        }
+        assert_same_up_to(dice_dist_horner(die, counts, ceiling, &work),
+                          dice_dist_repeat(die, counts, &work), ceiling);
+        mpz_clear(composition.weight);
+        dice_dist_free(counts);
+        dice_dist_free(die);
+    }
+}
+END_TEST
+
 /* Dice that stop on 2 faces of 5 roll again e times with the chance C(n+e-1, e) 2^n 3^e / 5^(n+e).
  */
 START_TEST(a_cut_throw_has_the_true_chances_below_its_cap) {
@@ -203,6 +249,7 @@ Suite *pool_suite(void) {
     tcase_add_loop_test(tests, explosions_apart_add_up_to_whole_ones, 0, 4);
     tcase_add_test(tests, the_formula_for_fair_dice_matches_the_sweep);
     tcase_add_loop_test(tests, a_cut_throw_has_the_true_chances_below_its_cap, 0, 6);
+    tcase_add_test(tests, a_ceiling_changes_no_sum_below_it);
     tcase_add_test(tests, a_keep_that_fills_early_is_estimated_so);
     return suite;
 }

@@ -367,6 +367,9 @@ static const char *const BOUNDED_MOMENTS[] = {"(d3!)d(d2 + 1) / d3!",
                                               "geometric(1/min(d3!, 9))",
                                               "let t = d3! in mean(max(t, d4)) + prob(d6 > t)",
                                               "(d3!)!>7",
+                                              "floor(1.02^d6!)",
+                                              "let x = d4! in max(x, round(9 * 0.98^(-x)))",
+                                              "ceil(1.01^geometric(1/2) * 50) + d3!",
                                               "highest(runs(sequence(2, d3!)))",
                                               "let (a, b) = (d3!, d2) in a * b",
                                               "let r = 1d3! in best(x in r, x % 3)",
@@ -469,6 +472,8 @@ static const char *const ANSWERS[][2] = {
     {"'def f = if d2 = 1 then 0 else d6! * d6! + f; f' --sum 1 --exact", "1/144"},
     {"'def f = if d2 = 1 then d6! - d6! else f; f' --sum 0", "0.142857142857143"},
     {"'def f = if 1/geometric(1/2) > 1/geometric(1/2) then 1 else 1 + f; f' --mean", "3"},
+    /* From a sum of exact fractions, to 400 explosions. */
+    {"'floor(1.1^d6!)' --mean", "1.20993591534088"},
     /* What only seems to leave its domain. */
     {"'let x = d6! * d6! in if x != 5 then 1/(x - 5) else 0' --sum 0", "0.0555555555555556"},
     {"'let a = d3!, b = d3! in if a > b then (a - b - 1)d2 + a else 0' --sum 0", "0.625"},
@@ -504,6 +509,8 @@ static const char *const REFUSALS[][2] = {
     {"'2^geometric(1/2)' --mean", "it has no mean"},
     {"'product(2d6!)' --mean", "it has no mean"},
     {"'1.2^d6!' --variance", "it has no variance"},
+    {"'floor(1.4^d6!)' --mean", "may have no mean"},
+    {"'floor(1.17^d6!)' --variance", "may have no variance"},
     {"'d6!^d4!' --mean", "may have no mean"},
     /* A roll of g never ends with chance 1/3, and ends on a 6 with chance 1/9. */
     {"'" RISKY "(g)!'", "this roll may never end: the chance of that is 3/8"},
@@ -523,9 +530,12 @@ END_TEST
 
 /* A table in decimals comes from bounds, and one with fractions beside them from the chain. */
 START_TEST(tables_print_the_digits_of_exact_rows) {
-    static const char *const rolls[] = {"'60d6!' --rows ..330", "'60d6!' --at-most --rows 70..300",
-                                        "'9d8!!kh4'", "'3d6!/2 - d4!' --at-least",
-                                        "'d4! * (d3! - 1) + d2'"};
+    static const char *const rolls[] = {"'60d6!' --rows ..330",
+                                        "'60d6!' --at-most --rows 70..300",
+                                        "'9d8!!kh4'",
+                                        "'3d6!/2 - d4!' --at-least",
+                                        "'d4! * (d3! - 1) + d2'",
+                                        "'d16!>=2' --rows 500..900"};
     char *rounded = dice_copy_string(shell("dicecalc %s", rolls[_i]).out);
     ck_assert_uint_gt(strlen(rounded), 1000);
     ck_assert_str_eq(
@@ -534,6 +544,20 @@ START_TEST(tables_print_the_digits_of_exact_rows) {
               rolls[_i], rolls[_i])
             .out);
     dice_free(rounded);
+}
+END_TEST
+
+/* A kept sum is cut as a whole, and a sum of very many dice is found only within its window. */
+static const char *const CUT_ROLLS[] = {
+    "'12d6!!kh8' --stats | grep -v max", "'10d4!!dl2 - 9d6!!kh7' --rows -60..60",
+    "'9d{0,1,3}!!kh7' --at-least --rows ..60", "'(d6!)d(d6!)' --rows ..60",
+    "'let n = d6! in (n + d6!)d{0,2,6}' --at-least --rows ..60"};
+
+START_TEST(rolls_with_a_ceiling_agree_with_deep_ones) {
+    char *deep = dice_copy_string(shell("dicecalc -q --digits 9 --depth 24 %s", CUT_ROLLS[_i]).out);
+    ck_assert_uint_gt(strlen(deep), 100);
+    ck_assert_str_eq(shell("dicecalc -q --digits 9 %s", CUT_ROLLS[_i]).out, deep);
+    dice_free(deep);
 }
 END_TEST
 
@@ -715,7 +739,8 @@ Suite *unbounded_suite(void) {
     tcase_add_loop_test(tests, statistics_of_tuples_agree_with_deep_ones, 0, COUNT_OF(TUPLES));
     tcase_add_loop_test(tests, unbounded_rolls_answer, 0, COUNT_OF(ANSWERS));
     tcase_add_loop_test(tests, refusals_say_why, 0, COUNT_OF(REFUSALS));
-    tcase_add_loop_test(tests, tables_print_the_digits_of_exact_rows, 0, 5);
+    tcase_add_loop_test(tests, tables_print_the_digits_of_exact_rows, 0, 6);
+    tcase_add_loop_test(tests, rolls_with_a_ceiling_agree_with_deep_ones, 0, COUNT_OF(CUT_ROLLS));
     tcase_add_loop_test(tests, a_long_sum_has_the_rows_of_its_chain, 0, 3);
     tcase_add_test(tests, a_sparse_table_says_what_it_leaves_out);
     tcase_add_test(tests, threads_may_share_an_unbounded_roll);
