@@ -94,11 +94,28 @@ static bool append_part(struct value *result, struct value tuple, struct value p
     return ok;
 }
 
+/* The parts are independent, so they tell how many tuples there will be. */
 static struct pmf *evaluate_tuple(const struct node *tuple, struct evaluator *evaluator) {
-    struct pmf *pmf = dice_pmf_certain(tuple_value(&evaluator->store, NULL, 0), evaluator);
-    for (size_t i = 0; pmf && i < tuple->count; i++)
-        pmf = dice_pmf_pairs(pmf, dice_evaluate_rounded(tuple->operands[i], evaluator), append_part,
-                             NULL, evaluator);
+    struct pmf **parts = dice_alloc(tuple->count, sizeof(struct pmf *));
+    double rows = 1;
+    double bits = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < tuple->count; i++) {
+        parts[i] = dice_evaluate_rounded(tuple->operands[i], evaluator);
+        ok = parts[i] != NULL;
+        rows = ok ? repeats_within(rows, parts[i]->dist->length) : 0;
+        bits += ok ? dist_bits(parts[i]->dist) : 0;
+    }
+    const double bytes =
+        LIST_BYTES + TALLY_ENTRY_BYTES + (double)tuple->count * sizeof(struct item);
+    struct pmf *pmf =
+        ok && dice_work_afford(&evaluator->work, rows * (BRANCH_SECONDS + LIST_SECONDS),
+                               rows * bytes + table_bytes(rows, bits))
+            ? dice_pmf_certain(tuple_value(&evaluator->store, NULL, 0), evaluator)
+            : NULL;
+    for (size_t i = 0; i < tuple->count; i++)
+        pmf = dice_pmf_pairs(pmf, parts[i], append_part, NULL, evaluator);
+    dice_free((void *)parts);
     return pmf;
 }
 

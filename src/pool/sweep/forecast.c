@@ -2,7 +2,7 @@
  * states there are (Chao, "Nonparametric estimation of the number of classes in a population",
  * 1984). That errs on the low side, the more so if some states are much rarer than others. So the
  * throws are spread over multisets rather than weighed by their chance, with several tilts towards
- * one end or the other. A state holds at least the window that its throws span. The memory is
+ * one end or the other. A state holds at least the window that its throws span. The cost is
  * scaled up by the share of the present layer that they miss. The samples are the same on every
  * run, so a refusal is repeatable. */
 #include "pool/sweep/sweep.h"
@@ -159,7 +159,8 @@ static void free_sampler(struct sampler *sampler) {
 
 /* What one sample suggests. */
 struct sample {
-    double seconds, bytes, window_bytes; /* of the steps to come */
+    double seconds, bytes;               /* of the steps to come */
+    double window_seconds, window_bytes; /* of those that have no fewer states */
     double states, weights;              /* at present */
     double most_cells;                   /* in one step */
 };
@@ -205,8 +206,10 @@ static struct sample take_sample(const struct fold_program *program, const struc
                                             dice_vector_cost(progress.arithmetic, cells).memory);
         sample.bytes = fmax(sample.bytes, states * (key_bytes + STATE_BYTES) + bytes);
         /* With no fewer states, the throws span no more of their windows than they do now. */
-        if (states >= sample.states)
+        if (states >= sample.states) {
             sample.window_bytes = fmax(sample.window_bytes, bytes);
+            sample.window_seconds += seconds;
+        }
     }
     free_sampler(&sampler);
     dice_free(steps_left);
@@ -218,16 +221,22 @@ bool dice_sweep_forecast(const struct fold_program *program, const struct dist *
     static const double tilts[] = {1, 4, 0.25, 16, LOPSIDED};
     const size_t tilt_count = COUNT_OF(tilts);
     size_t count = throws_within(seconds / (double)tilt_count, program);
+    /* A long program gets one least sample, for a while longer. */
+    const bool is_long = count < FEWEST_THROWS;
+    if (is_long)
+        count = min_size(throws_within(FORECAST_MOST_SECONDS / (double)tilt_count, program),
+                         FEWEST_THROWS);
     bool outgrown[COUNT_OF(tilts)] = {false};
     struct sample most = {0};
     for (size_t round = 0;
-         round < FORECAST_ROUNDS && count >= FEWEST_THROWS && count <= MOST_THROWS;
+         round < (is_long ? 1 : FORECAST_ROUNDS) && count >= FEWEST_THROWS && count <= MOST_THROWS;
          round++, count *= 4) {
         for (size_t i = 0; i < tilt_count; i++) {
             if (round > 0 && !outgrown[i])
                 continue;
             const struct sample sample = take_sample(program, start, progress, count, tilts[i]);
             most.seconds = fmax(most.seconds, sample.seconds);
+            most.window_seconds = fmax(most.window_seconds, sample.window_seconds);
             most.bytes = fmax(most.bytes, sample.bytes);
             most.window_bytes = fmax(most.window_bytes, sample.window_bytes);
             most.states = fmax(most.states, sample.states);
@@ -237,7 +246,8 @@ bool dice_sweep_forecast(const struct fold_program *program, const struct dist *
         }
         const double missed = fmin(progress.weights / most.weights, MOST_MISSED);
         const double bytes = most.bytes * fmax(1, (double)progress.states / most.states);
-        if (!dice_work_afford(work, most.seconds, fmax(bytes, most.window_bytes * missed)))
+        if (!dice_work_afford(work, fmax(most.seconds, most.window_seconds * missed / 2),
+                              fmax(bytes, most.window_bytes * missed)))
             return false;
     }
     return true;

@@ -418,18 +418,33 @@ struct settling {
     struct vector_tally finishes; /* by cell */
     struct keys runs;             /* a cell, and the first and last number dealt */
     struct vector ways;           /* by run */
-    double seconds;
+    struct vector rest;           /* the weight of the later faces of this step's dice */
+    double seconds;               /* that have yet to be spent */
+    bool failed;
 };
 
-/* The ways for what is left in a cell to show any of the faces after this step. */
+/* The ways for what is left in a cell to show any of the faces after this step. `fewer` may have
+ * those for one fewer of the step's own. */
 static struct slice ways_to_finish(const struct sweep *sweep, struct settling *settling,
-                                   uint64_t cell) {
+                                   uint64_t cell, struct slice fewer) {
     const struct route *route = &sweep->program->route;
     const size_t known = settling->finishes.outcomes.count;
     const struct slice slice = slice_at(
         &settling->finishes.weights, dice_vector_tally_place(&settling->finishes, (int64_t)cell));
     if (slice.start < known)
         return slice;
+    const struct route_step *step = sweep->step;
+    if (fewer.vector && step->into == step->generator && step->deal.dealing == DEAL_DICE) {
+        if (settling->rest.length == 0) {
+            settling->rest =
+                dice_vector_new(with_bits(sweep->arithmetic, bits_of(step->deal.rest)), 1);
+            dice_slice_set(slice_at(&settling->rest, 0), step->deal.rest);
+        }
+        slice_add_multiple(slice, fewer, 1, slice_at(&settling->rest, 0));
+        settling->seconds +=
+            dice_multiply_seconds(sweep->arithmetic, settling->rest.arithmetic.bits);
+        return slice;
+    }
     mpz_t ways, factor;
     mpz_init(factor);
     mpz_init_set_ui(ways, 1);
@@ -461,11 +476,17 @@ static struct slice ways_to_settle(struct sweep *sweep, struct settling *settlin
     dice_vector_reserve(&settling->ways, known + 1);
     dice_slice_clear(sum, 1);
     const uint64_t unit = step_unit(&sweep->program->route, sweep->step);
-    for (uint64_t dealt = span.first; dealt <= span.last; dealt++)
-        slice_add_multiple(sum, ways_to_finish(sweep, settling, cell - dealt * unit), 1,
-                           ways_to_deal(sweep, row, dealt));
-    settling->seconds += (double)span_length(span) *
-                         (STATE_SECONDS + MOVE_SECONDS + carry_seconds(sweep->arithmetic));
+    const double each = STATE_SECONDS + MOVE_SECONDS + carry_seconds(sweep->arithmetic);
+    struct slice finish = {0};
+    for (uint64_t dealt = span.last + 1; !settling->failed && dealt-- > span.first;) {
+        finish = ways_to_finish(sweep, settling, cell - dealt * unit, finish);
+        slice_add_multiple(sum, finish, 1, ways_to_deal(sweep, row, dealt));
+        settling->seconds += each;
+        if (settling->seconds > FORECAST_SECONDS) {
+            settling->failed = !spend(sweep, settling->seconds);
+            settling->seconds = 0;
+        }
+    }
     return sum;
 }
 
@@ -546,7 +567,8 @@ static bool carry_step(struct sweep *sweep, double seconds) {
                 carry_cell(sweep, settles ? &settling : NULL, cell, sums, length,
                            sums.start - start);
         }
-        ok = spend(sweep, seconds / (double)sweep->now.keys.count + settling.seconds);
+        ok = !settling.failed &&
+             spend(sweep, seconds / (double)sweep->now.keys.count + settling.seconds);
     }
     /* The vector has counted every addition to any weight. But unless a state settles, a transition
      * takes different weights to different places, and so adds to each at most once. */
@@ -557,6 +579,7 @@ static bool carry_step(struct sweep *sweep, double seconds) {
                                                     (double)sweep->transition_count);
     dice_vector_tally_free(&settling.finishes);
     dice_vector_free(&settling.ways);
+    dice_vector_free(&settling.rest);
     dice_keys_free(&settling.runs);
     return ok;
 }
