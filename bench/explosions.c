@@ -35,11 +35,19 @@ static const struct {
     {"def f(a, b) = if b <= 0 then 1 else if a <= 0 then 0 else f(a - d6!, b - d8!); f(30, 30)",
      {"--sum", "1"},
      true},
+    {"100d10!!kh30", {"--stats"}, true},
+    {"max(10d6!, 10d8!)", {"--stats"}, true},
+    {"d10!>=2", {NULL}, true},
+    {"floor(1.1^d6!)", {"--mean"}, true},
     {"100d10!!kh30", {"--mean"}, false},
     {"12d6!!kh5", {NULL}, false},
     {"d6! * d6!", {NULL}, false},
     {"d6! * d8! * d4!", {NULL}, false},
     {"(d6!, d8!)", {NULL}, false},
+    {"d6! / d6!", {NULL}, false},
+    {"sorted(3d6!!)", {NULL}, false},
+    {"(d6!)d(d6!)", {NULL}, false},
+    {"d100!>=2", {NULL}, false},
     {"def f(x) = if x >= 100 then x else f(x + d6!); f(0)", {NULL}, false}};
 
 BENCH_PART(explosions) {

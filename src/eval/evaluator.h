@@ -189,9 +189,12 @@ static inline bool must_stop(const struct node *explode, const struct evaluator 
 }
 
 /* Whether a node may have no greatest outcome, or no end. */
+static inline bool is_open_at(const struct node *node, uint64_t depth) {
+    return node->recursive || node->waits || (node->explodes && depth == DICE_DEPTH_ENDLESS);
+}
+
 static inline bool is_open(const struct node *node, const struct evaluator *evaluator) {
-    return node->recursive || node->waits ||
-           (node->explodes && evaluator->depth == DICE_DEPTH_ENDLESS);
+    return is_open_at(node, evaluator->depth);
 }
 
 /* Whether only the methods for such nodes apply, since the evaluator does not truncate it. */

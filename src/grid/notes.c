@@ -25,14 +25,20 @@ void dice_notes_clear(struct notes *notes) {
     dice_text_free(&notes->shown);
 }
 
+bool dice_next_note(struct text *line, const char **lines) {
+    if (**lines == '\0')
+        return false;
+    line->length = 0;
+    text_append(line, *lines, strcspn(*lines, "\n"));
+    *lines += line->length + ((*lines)[line->length] == '\n');
+    return true;
+}
+
 void dice_note_lines(const char *lines, const dice_context *context) {
     struct notes notes = {0};
     struct text line = {0};
-    for (; *lines; lines += line.length + (lines[line.length] == '\n')) {
-        line.length = 0;
-        text_append(&line, lines, strcspn(lines, "\n"));
+    while (dice_next_note(&line, &lines))
         dice_notes_add(&notes, dice_text_string(&line), context);
-    }
     dice_text_free(&line);
     dice_notes_clear(&notes);
 }

@@ -20,4 +20,7 @@ void dice_notes_clear(struct notes *notes);
 /* A note for each line of a roll's notes. */
 void dice_note_lines(const char *lines, const dice_context *context);
 
+/* Takes the first of some lines, without its end. False if there are none. */
+bool dice_next_note(struct text *line, const char **lines);
+
 #endif

@@ -150,9 +150,8 @@ static void show_notes(const struct traversal *traversal) {
     struct text line = {0};
     struct text placed = {0};
     for (size_t i = 0; i < traversal->count && dice_notes_have_room(&notes); i++) {
-        for (const char *rest = traversal->notes[i]; rest && *rest; rest += line.length + 1) {
-            line.length = placed.length = 0;
-            text_append(&line, rest, strcspn(rest, "\n"));
+        for (const char *rest = traversal->notes[i]; rest && dice_next_note(&line, &rest);) {
+            placed.length = 0;
             if (dice_notes_have(&notes, dice_text_string(&line)))
                 continue;
             dice_grid_place(&placed, traversal->grid, i);

@@ -11,6 +11,7 @@ struct rewriter {
     size_t base_count;
     size_t visits;
     bool lifts;
+    const struct node *moments_of; /* the root, if only its moments are wanted */
 };
 
 /* ---- A comparison of a product. ---- */
@@ -92,8 +93,16 @@ static const struct node *move_lets(struct rewriter *rewriter, const struct node
     return result ? result : dice_with_operands(model, node, (const struct node *[]){value, body});
 }
 
+static bool is_polynomial(const struct node *node) {
+    bool is = node->kind == NODE_CHAIN;
+    for (size_t i = 0; is && i < node->count; i++)
+        is = (i == 0 || adds_or_subtracts(node->links[i].op) || node->links[i].op == OP_MULTIPLY) &&
+             is_polynomial(node->operands[i]);
+    return is || node->kind == NODE_VARIABLE || node->need_count == 0;
+}
+
 /* Loops over a fixed body are so quick that one table inside them costs more than the loop it
- * saves. */
+ * saves. The moments of a polynomial need no table. */
 static const struct node *simplify_lets(struct rewriter *rewriter, const struct node *let) {
     const struct node *body = let;
     while (binds_roll(body))
@@ -103,7 +112,8 @@ static const struct node *simplify_lets(struct rewriter *rewriter, const struct 
     const struct node *in_place = NULL;
     const struct node *result = move_lets(rewriter, let, &lets, &moved, &in_place);
     const bool loops = !body->random && lets > 1 && !let->operands[0]->is_throw &&
-                       !needs_slot(let->operands[1]->operands[0], let->slot);
+                       !needs_slot(let->operands[1]->operands[0], let->slot) &&
+                       !(let == rewriter->moments_of && is_polynomial(body));
     return (loops && moved < 2) || result->depth > MAX_MODEL_DEPTH ? in_place : result;
 }
 
@@ -156,16 +166,25 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
     return result;
 }
 
-static const struct model *simplified_from(struct model *model, const struct node *root) {
-    struct rewriter rewriter = {model, dice_alloc(model->node_count, sizeof(struct node *)),
-                                model->node_count, 0, dice_may_lift_lets(model)};
+static const struct model *simplified_from(struct model *model, const struct node *root,
+                                           bool for_moments) {
+    struct rewriter rewriter = {model,
+                                dice_alloc(model->node_count, sizeof(struct node *)),
+                                model->node_count,
+                                0,
+                                dice_may_lift_lets(model),
+                                for_moments ? root : NULL};
     model->root = simplify_whole(&rewriter, root);
     dice_free(rewriter.simplified);
     return model;
 }
 
 const struct model *dice_model_simplified(const struct model *model) {
-    return simplified_from(dice_model_derive(model), model->root);
+    return simplified_from(dice_model_derive(model), model->root, false);
+}
+
+const struct model *dice_model_for_moments(const struct model *model) {
+    return simplified_from(dice_model_derive(model), model->root, true);
 }
 
 /* ---- Linearity of the mean. ---- */
@@ -239,5 +258,5 @@ static const struct node *spread_lets(struct model *model, const struct node *no
 
 const struct model *dice_model_for_mean(const struct model *model) {
     struct model *derived = dice_model_derive(model);
-    return simplified_from(derived, spread_lets(derived, model->root));
+    return simplified_from(derived, spread_lets(derived, model->root), true);
 }

@@ -11,6 +11,9 @@
  * subtracted become one. */
 const struct model *dice_model_simplified(const struct model *model);
 
+/* The same, in the form that suits its moments. */
+const struct model *dice_model_for_moments(const struct model *model);
+
 /* A roll with only the same mean, in which the terms of a sum share no name. */
 const struct model *dice_model_for_mean(const struct model *model);
 

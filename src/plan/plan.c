@@ -270,9 +270,10 @@ static enum attempt run_truncated(dice_roll **roll, enum need need, struct evalu
 bool dice_plan_roll(struct roll_plan *plan, const struct model *model, enum need need,
                     enum purpose purpose, dice_context *context) {
     /* Counts are out of the throws of the roll as it is written. */
-    *plan = (struct roll_plan){.model = need == NEED_COUNTS ? dice_model_share(model)
-                                        : need == NEED_MEAN ? dice_model_for_mean(model)
-                                                            : dice_model_simplified(model),
+    *plan = (struct roll_plan){.model = need == NEED_COUNTS    ? dice_model_share(model)
+                                        : need == NEED_MEAN    ? dice_model_for_mean(model)
+                                        : need == NEED_MOMENTS ? dice_model_for_moments(model)
+                                                               : dice_model_simplified(model),
                                .need = need};
     struct planner planner;
     dice_evaluator_init(&planner.evaluator, plan->model, dice_toolkit(), context);

@@ -372,7 +372,7 @@ struct site *dice_sites_of(enum purpose purpose, const struct evaluator *evaluat
         sites[i] = (struct site){.role = role_of(node, purpose, evaluator),
                                  .form = form_of(node, sites),
                                  .random_operand = SIZE_MAX};
-        if (sites[i].role == ROLE_AFFINE || (is_sum(node)))
+        if (sites[i].role == ROLE_AFFINE || is_sum(node))
             sites[i].random_operand = sole_random_operand(node);
         sites[i].folds = sites[i].role == ROLE_LET && node->operands[0]->is_throw &&
                          !is_open(node->operands[0], evaluator) &&

@@ -1,6 +1,7 @@
 /* The answers to --stats, --mean and --variance, for rolls of numbers and of tuples. */
 #include "cells/columns.h"
 #include "cells/statistic.h"
+#include "eval/evaluator.h"
 #include "model/project.h"
 #include "plan/solve.h"
 #include "report/inquiry.h"
@@ -230,9 +231,7 @@ static bool solve_parts(dice_roll **roll, const struct model *model, size_t leng
 static void add_other_notes(struct inquiry *inquiry, const dice_roll *part,
                             const dice_roll *shown) {
     struct text line = {0};
-    for (const char *rest = dice_roll_notes(part); *rest; rest += line.length + 1) {
-        line.length = 0;
-        text_append(&line, rest, strcspn(rest, "\n"));
+    for (const char *rest = dice_roll_notes(part); dice_next_note(&line, &rest);) {
         if (!strstr(dice_roll_notes(shown), dice_text_string(&line)))
             dice_notes_add(&inquiry->notes, dice_text_string(&line), inquiry->report->context);
     }
@@ -293,21 +292,20 @@ static bool answer_tuple(struct inquiry *inquiry, const dice_roll *roll, size_t 
     return ok;
 }
 
-/* The length of a roll's tuples, if its model shows that without solving it; or 0. */
-static size_t known_length(const struct grid *grid, size_t index, dice_context *context) {
-    struct model *model = NULL;
-    const size_t length =
-        has_model(grid_formula(grid, index)) && dice_grid_model(&model, grid, index, context)
-            ? dice_model_tuple_length(model)
-            : 0;
-    dice_model_free(model);
-    return length;
+/* The length of a roll's tuples, if its model shows that without solving it; or 0. The caller frees
+ * the model. */
+static size_t known_length(struct model **model, const struct grid *grid, size_t index,
+                           dice_context *context) {
+    *model = NULL;
+    return has_model(grid_formula(grid, index)) && dice_grid_model(model, grid, index, context)
+               ? dice_model_tuple_length(*model)
+               : 0;
 }
 
 /* A recursion would be solved again for each part, and an unbounded table has to be anyway. */
 static bool parts_are_cheaper(const struct model *model, size_t length, dice_context *context) {
     const struct node *root = model->root;
-    if (root->recursive || root->waits || (root->explodes && context->depth == DICE_DEPTH_ENDLESS))
+    if (is_open_at(root, context->depth))
         return !root->recursive;
     struct cost whole, part;
     if (!dice_forecast(&whole, model, NEED_FRACTIONS, context))
@@ -322,10 +320,9 @@ static bool parts_are_cheaper(const struct model *model, size_t length, dice_con
 /* The first part of a tuple may stand for the whole. */
 bool dice_solve_for_statistics(dice_roll **roll, const struct grid *grid, size_t index,
                                enum need need, dice_context *context) {
-    const size_t length = known_length(grid, index, context);
     struct model *model = NULL;
-    const bool by_parts = length > 0 && dice_grid_model(&model, grid, index, context) &&
-                          parts_are_cheaper(model, length, context);
+    const size_t length = known_length(&model, grid, index, context);
+    const bool by_parts = length > 0 && parts_are_cheaper(model, length, context);
     const bool ok = by_parts ? solve_parts(roll, model, length, 0, 0, context) ||
                                    dice_grid_blame(grid, index, context)
                              : dice_grid_solve(roll, grid, index, need, context) ||
@@ -339,8 +336,11 @@ bool dice_solve_for_statistics(dice_roll **roll, const struct grid *grid, size_t
 
 bool dice_answer_statistics(struct inquiry *inquiry, const dice_roll *roll, size_t index) {
     dice_context *context = inquiry->report->context;
-    const size_t parts = roll_is_numeric(roll) ? known_length(inquiry->report->grid, index, context)
-                                               : dice_tuple_parts(roll);
+    struct model *model = NULL;
+    const size_t parts = roll_is_numeric(roll)
+                             ? known_length(&model, inquiry->report->grid, index, context)
+                             : dice_tuple_parts(roll);
+    dice_model_free(model);
     if (parts == 0 && !dice_need_numbers(roll, "--stats", context))
         return false;
     if (inquiry->answered > 0 && parts != inquiry->parts)
