@@ -393,6 +393,8 @@ library_sources = \
 	src/phase/product.c \
 	src/phase/reduce.c \
 	src/phase/replay.c \
+	src/phase/sums.c \
+	src/phase/sums.h \
 	src/phase/symbolic.h \
 	src/phase/variable.c \
 	src/phase/variable.h \

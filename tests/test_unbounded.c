@@ -549,8 +549,11 @@ END_TEST
 
 /* A kept sum is cut as a whole, and a sum of very many dice is found only within its window. */
 static const char *const CUT_ROLLS[] = {
-    "'12d6!!kh8' --stats | grep -v max", "'10d4!!dl2 - 9d6!!kh7' --rows -60..60",
-    "'9d{0,1,3}!!kh7' --at-least --rows ..60", "'(d6!)d(d6!)' --rows ..60",
+    "'12d6!!kh8' --stats | grep -v max",
+    "'10d4!!dl2 - 9d6!!kh7' --rows -60..60",
+    "'9d{0,1,3}!!kh7' --at-least --rows ..60",
+    "'(d6!)d(d6!)' --rows ..60",
+    "'6d{1..5,10^7}!!kh5' --rows ..30",
     "'let n = d6! in (n + d6!)d{0,2,6}' --at-least --rows ..60"};
 
 START_TEST(rolls_with_a_ceiling_agree_with_deep_ones) {

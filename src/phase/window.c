@@ -1,19 +1,9 @@
 /* The rows of a roll up to some size, from those of its parts. A product of unbounded rolls is of
- * no phase type, but its small outcomes need only the pairs that stay small. A long sum has a long
- * chain, but its generating function gives a short recurrence. */
+ * no phase type, but its small outcomes need only the pairs that stay small. So it is with an
+ * unbounded number of dice with unbounded sides. */
 #include "eval/parts.h"
-#include "eval/truncate.h"
 #include "phase/phase.h"
-#include "truncation/analysis.h"
-
-/* Fewer dice are as quick by their chain, and a die with a wider range has a long recurrence. */
-enum { LONG_SUM = 3, MOST_ORDER = 4096, MOST_SIZE = 1 << 30 };
-
-/* The recurrence keeps all its rows, so it is not used for more bits than this. */
-#define MOST_RECURRENCE_BITS 1e9
-
-/* A sum with more faces in all is quicker left to its generating function than as a table. */
-enum { MOST_TABULATED_FACES = 1000 };
+#include "phase/sums.h"
 
 struct window {
     int64_t size;
@@ -87,215 +77,6 @@ static struct dist *product_up_to(const struct dist *a, const struct dist *b, in
         dense ? dice_dist_of_dense(dense, width, low, 1) : dice_tally_finish(&tally), a, b, size);
 }
 
-/* ---- Long sums. ----
- *
- * Let P(z) have the weights of the faces that stop, and Q(z) be the die's total less those that go
- * on. The sum of n dice has the generating function f = (P/Q)^n, so P Q f' = n (P' Q - P Q') f. */
-
-/* The number of dice if the node is their sum, and otherwise 0. */
-static int64_t exploding_dice_in(const struct node *node, const struct evaluator *evaluator) {
-    if (node->kind != NODE_TOTAL || node->operands[0]->kind != NODE_COPIES)
-        return 0;
-    const struct node *count = node->operands[0]->operands[0];
-    const struct node *die = node->operands[0]->operands[1];
-    const bool suits = count->kind == NODE_NUMBER && die->kind == NODE_EXPLODE &&
-                       must_stop(die, evaluator) && !die->explosion.penetrates &&
-                       !is_open(die->operands[0], evaluator);
-    return suits ? count->number : 0;
-}
-
-static bool is_long_sum(const struct node *node, const struct evaluator *evaluator) {
-    return exploding_dice_in(node, evaluator) >= LONG_SUM;
-}
-
-/* The coefficients of P Q and of z n (P' Q - P Q'), with P counted from its least face. */
-static void find_recurrence(mpz_t *left, mpz_t *right, int64_t n, const struct dist *last,
-                            const struct dist *again) {
-    mpz_t term, factor;
-    mpz_inits(term, factor, NULL);
-    for (size_t i = 0; i < last->length; i++) {
-        const int64_t p = last->outcomes[i] - dist_min(last);
-        for (size_t j = 0; j <= again->length; j++) {
-            const int64_t q = j == 0 ? 0 : again->outcomes[j - 1];
-            if (j == 0)
-                mpz_add(term, last->total, again->total);
-            else
-                mpz_neg(term, again->weights[j - 1]);
-            mpz_mul(term, term, last->weights[i]);
-            mpz_add(left[p + q], left[p + q], term);
-            set_i64(factor, n * (p - q));
-            mpz_addmul(right[p + q], term, factor);
-        }
-    }
-    mpz_clears(term, factor, NULL);
-}
-
-/* So many rows from the least, and one for the rest. They are whole over a total that allows for
- * the most explosions that fit. */
-static struct dist *sum_by_recurrence(int64_t n, const struct dist *last, const struct dist *again,
-                                      size_t order, size_t count) {
-    mpz_t *left = dice_integers_new(order + 1);
-    mpz_t *right = dice_integers_new(order + 1);
-    mpz_t *rows = dice_integers_new(count + 1);
-    mpz_t total, factor;
-    mpz_inits(total, factor, NULL);
-    find_recurrence(left, right, n, last, again);
-    mpz_add(total, last->total, again->total);
-    dice_power(factor, total, count / (uint64_t)dist_min(again));
-    dice_power(rows[0], last->weights[0], (uint64_t)n);
-    mpz_mul(rows[0], rows[0], factor);
-    dice_power(rows[count], total, (uint64_t)n);
-    mpz_mul(rows[count], rows[count], factor);
-    for (size_t k = 0; k < count; k++) {
-        for (size_t back = 1; back <= order && back <= k; back++) {
-            mpz_set(factor, right[back]);
-            mpz_submul_ui(factor, left[back], to_ulong(k - back));
-            mpz_addmul(rows[k], rows[k - back], factor);
-        }
-        mpz_mul_ui(factor, left[0], to_ulong(k));
-        if (k > 0)
-            mpz_divexact(rows[k], rows[k], factor);
-        mpz_sub(rows[count], rows[count], rows[k]);
-    }
-    mpz_clears(total, factor, NULL);
-    dice_integers_free(left, order + 1);
-    dice_integers_free(right, order + 1);
-    return dice_dist_of_dense(rows, count + 1, n * dist_min(last), 1);
-}
-
-static enum attempt rows_of_long_sum(struct dist **rows, const struct node *copies,
-                                     const struct window *window) {
-    struct evaluator *evaluator = window->evaluator;
-    const int64_t n = copies->operands[0]->number;
-    struct pmf *parts[2];
-    if (!dice_explosion_pmfs(&parts[0], &parts[1], copies->operands[1], evaluator))
-        return ATTEMPT_FAILED;
-    const struct dist *last = parts[0]->dist;
-    const struct dist *again = parts[1]->dist;
-    enum attempt result = ATTEMPT_UNSUITED;
-    if (!parts[0]->boxed && !parts[1]->boxed && again->length > 0 && dist_min(again) > 0 &&
-        dist_min(last) >= 0 && max_i64(dist_max(last), dist_max(again)) < MOST_ORDER &&
-        n < MOST_SIZE) {
-        const size_t order = to_size(dist_max(last) - dist_min(last) + dist_max(again));
-        const double count = fmax((double)(window->size + 1 - n * dist_min(last)), 1);
-        const double faces = fmax(dist_bits(last), dist_bits(again)) + 1;
-        const double bits = ((double)n + count / (double)dist_min(again)) * faces;
-        const double terms =
-            count * (double)(order + 3) + (double)last->length * (double)again->length;
-        if (count * bits < MOST_RECURRENCE_BITS)
-            result = done_if(dice_work_charge(&evaluator->work,
-                                              terms * addmul_seconds(bits, 2 * faces + 32),
-                                              table_bytes(count, bits)));
-        if (result == ATTEMPT_DONE)
-            *rows = sum_by_recurrence(n, last, again, order, to_size(count));
-    }
-    dice_pmf_release(parts[0], evaluator);
-    dice_pmf_release(parts[1], evaluator);
-    return result;
-}
-
-/* ---- Truncating a sum as a whole. ----
- *
- * The sum of n truncated dice reaches n times as far as one, but its tail is negligible much
- * sooner. It is cut within the mismatch of their coupling, so all that this claims still holds. */
-
-/* Whether the node keeps some of a fixed number of unbounded dice. */
-static bool is_kept_sum(const struct node *node, const struct evaluator *evaluator) {
-    if (node->kind != NODE_TOTAL || node->operands[0]->kind != NODE_KEEP || node->need_count > 0)
-        return false;
-    const struct node *copies = node->operands[0]->operands[0];
-    return copies->kind == NODE_COPIES && !copies->operands[0]->random &&
-           !explodes_apart(copies->operands[1]) && is_open(copies, evaluator) &&
-           dice_reads_independent_dice(node, evaluator);
-}
-
-bool dice_is_short_tailed_sum(const struct node *node, const struct evaluator *evaluator) {
-    if (evaluator->truncation.bits == 0 || evaluator->model->root->recursive)
-        return false;
-    if (!is_long_sum(node, evaluator))
-        return is_kept_sum(node, evaluator);
-    const struct node *copies = node->operands[0];
-    const struct node *die = copies->operands[1]->operands[0];
-    return die->kind == NODE_DIE && die->operands[0]->kind == NODE_NUMBER &&
-           (double)die->operands[0]->number * (double)copies->operands[0]->number <=
-               MOST_TABULATED_FACES;
-}
-
-/* Moves the weight of the last rows to the first that is at least `least` and leaves a tail below
- * 2^-bits. False if the row for the rest comes first. */
-static bool fold_tail(struct dist *rows, double least, double bits) {
-    size_t last = rows->length - 1;
-    while (last > 0 && (double)rows->outcomes[last - 1] >= least &&
-           log2_of(rows->total) - log2_of(rows->weights[last]) >= bits) {
-        mpz_add(rows->weights[last - 1], rows->weights[last - 1], rows->weights[last]);
-        mpz_clear(rows->weights[last--]);
-    }
-    const bool folded = last + 1 < rows->length;
-    rows->length = last + 1;
-    return folded;
-}
-
-/* The kernel may have had no use for the window, and then the rows are `whole`. */
-static enum attempt rows_of_kept_sum(struct dist **rows, bool *whole, const struct node *node,
-                                     const struct window *window) {
-    struct pmf *pmf = NULL;
-    enum attempt result = dice_kept_sum(&pmf, node, window->size + 1, window->evaluator);
-    if (result == ATTEMPT_DONE && pmf->boxed)
-        result = ATTEMPT_UNSUITED;
-    if (result == ATTEMPT_DONE) {
-        *rows = dice_dist_copy(pmf->dist);
-        *whole = dist_max(*rows) != window->size + 1;
-    }
-    dice_pmf_release(pmf, window->evaluator);
-    return result;
-}
-
-enum attempt dice_truncate_sum(struct pmf **pmf, const struct node *node,
-                               struct evaluator *evaluator) {
-    struct coupling coupling;
-    if (!dice_analyse(&coupling, NULL, node, evaluator))
-        return ATTEMPT_FAILED;
-    const bool keeps = !is_long_sum(node, evaluator);
-    if (keeps &&
-        (coupling.mismatch.high < INFINITY || coupling.range.low < 0 || coupling.denominator != 1))
-        return ATTEMPT_UNSUITED;
-    const double bits = evaluator->truncation.bits;
-    const double least = coupling.mismatch.low;
-    const double error = evaluator->work.error;
-    struct dist *rows = NULL;
-    bool whole = false;
-    enum attempt result = ATTEMPT_DONE;
-    /* A first guess. One far die is the likeliest way for a kept sum to be large. */
-    const struct node *count = keeps ? node->operands[0]->operands[0]->operands[0] : NULL;
-    const double size = count && count->kind == NODE_NUMBER
-                            ? 1.25 * least + 4 * (double)count->number
-                            : 2 * fabs(least);
-    struct window window = {(int64_t)fmin(size, MOST_SIZE) + MOST_TABULATED_FACES / 8, true,
-                            evaluator};
-    for (; result == ATTEMPT_DONE && !(rows && (fold_tail(rows, least, bits) || whole));
-         window.size += keeps ? window.size / 2 : window.size) {
-        rows = replacing(rows, NULL);
-        evaluator->work.error = error;
-        result = keeps ? rows_of_kept_sum(&rows, &whole, node, &window)
-                 : window.size < INT64_C(16) * MOST_TABULATED_FACES
-                     ? rows_of_long_sum(&rows, node->operands[0], &window)
-                     : ATTEMPT_UNSUITED;
-    }
-    if (result != ATTEMPT_DONE)
-        return result;
-    dice_note_tail(bits, evaluator);
-    evaluator->work.uneven = true;
-    return made(pmf, dice_pmf_of_numbers(rows, evaluator));
-}
-
-bool dice_joins_short_tailed_sums(const struct node *node, const struct evaluator *evaluator) {
-    bool joins = node->kind == NODE_CHAIN;
-    for (size_t i = 0; joins && i < node->count; i++)
-        joins =
-            !node->operands[i]->random || dice_is_short_tailed_sum(node->operands[i], evaluator);
-    return joins && is_open(node, evaluator);
-}
-
 /* ---- Any node. ---- */
 
 static bool adds_and_multiplies(const struct node *node) {
@@ -306,9 +87,9 @@ static bool adds_and_multiplies(const struct node *node) {
 }
 
 bool dice_has_long_sum(const struct node *node, const struct evaluator *evaluator) {
-    bool has = is_long_sum(node, evaluator);
+    bool has = dice_is_long_sum(node, evaluator);
     for (size_t i = 0; !has && i < node->count && adds_and_multiplies(node); i++)
-        has = is_long_sum(node->operands[i], evaluator);
+        has = dice_is_long_sum(node->operands[i], evaluator);
     return has;
 }
 
@@ -397,9 +178,14 @@ static enum attempt rows_of_repeats(struct dist **rows, const struct node *total
     const struct node *copies = total->operands[0];
     struct pmf *count = dice_evaluate_count(copies->operands[0], evaluator);
     struct pmf *die = count ? dice_contribution(total, copies, evaluator) : NULL;
-    enum attempt result = done_if(die);
-    if (die && (die->boxed || dist_min(die->dist) < 0 ||
-                !least_sum(&(int64_t){0}, die->dist, (uint64_t)dist_max(count->dist))))
+    if (!die) {
+        dice_pmf_release(count, evaluator);
+        return ATTEMPT_FAILED;
+    }
+    enum attempt result = ATTEMPT_DONE;
+    if (die->boxed || dist_min(die->dist) < 0 ||
+        (double)dist_max(die->dist) > SPARSE_GAP * (double)die->dist->length ||
+        !least_sum(&(int64_t){0}, die->dist, (uint64_t)dist_max(count->dist)))
         result = ATTEMPT_UNSUITED;
     if (result == ATTEMPT_DONE) {
         *rows = dice_dist_horner(die->dist, count->dist, window->size + 1, &evaluator->work);
@@ -466,8 +252,8 @@ static enum attempt rows_of(struct dist **rows, const struct node *node,
                             const struct window *window) {
     const struct evaluator *evaluator = window->evaluator;
     enum attempt result = ATTEMPT_UNSUITED;
-    if (window->exactly && exploding_dice_in(node, evaluator) > 0)
-        result = rows_of_long_sum(rows, node->operands[0], window);
+    if (window->exactly && dice_exploding_dice_in(node, evaluator) > 0)
+        result = dice_rows_of_long_sum(rows, node->operands[0], window->size, window->evaluator);
     else if (!window->exactly && repeats_dice(node, evaluator))
         result = (node->kind == NODE_LET ? rows_of_branches : rows_of_repeats)(rows, node, window);
     const bool has_parts =
@@ -483,7 +269,7 @@ static enum attempt rows_of(struct dist **rows, const struct node *node,
 
 enum attempt dice_rows_up_to(struct pmf **pmf, const struct node *node, double size, bool exactly,
                              struct evaluator *evaluator) {
-    if (!(size >= 0 && size < MOST_SIZE))
+    if (!(size >= 0 && size < MOST_WINDOW))
         return ATTEMPT_UNSUITED;
     struct dist *rows = NULL;
     const uint64_t bits = exactly ? dice_work_exactly(&evaluator->work) : evaluator->work.bits;

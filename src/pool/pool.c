@@ -187,11 +187,13 @@ static struct dist *by_cheapest(const struct kept_plan *plan, struct work *work)
                                                                : NULL;
 }
 
-/* Whether the highest dice are kept, and most of their sums lie beyond the ceiling. */
+/* Whether the highest dice are kept, and most of their sums lie beyond the ceiling. That
+ * kernel has a place for every sum, so it suits no wide gaps. */
 static bool gains_by_ceiling(const struct kept_plan *plan) {
     const int64_t kept = (int64_t)plan->compositions->kept;
     const int64_t ceiling = plan->pool->ceiling;
     return is_uniform(plan) && plan->compositions->above == 0 && dist_min(plan->kinds[0]) >= 0 &&
+           dist_width(plan->kinds[0], 1) <= SPARSE_GAP * (double)plan->kinds[0]->length &&
            kept * dist_min(plan->kinds[0]) < ceiling &&
            ceiling < kept * dist_max(plan->kinds[0]) / 2;
 }

@@ -92,9 +92,9 @@ static double least_listed(const struct dist *rows) {
     qsort(weights, rows->length, sizeof *weights, by_size);
     const double limit = log2_of(rows->total) - UNLISTED_BITS;
     size_t omitted = 0;
-    for (double share = exp2(weights[0] - limit); share < 1;
-         share += exp2(weights[omitted] - limit))
-        omitted++;
+    double share = exp2(weights[0] - limit);
+    while (share < 1)
+        share += exp2(weights[++omitted] - limit);
     /* Equal chances stay together, however they were rounded. */
     const double least = weights[omitted] - 1e-6;
     dice_free(weights);
