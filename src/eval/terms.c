@@ -344,7 +344,7 @@ static enum attempt join(struct terms *terms, enum operation op, const struct no
 }
 
 static void start(struct terms *terms) {
-    *terms = (struct terms){0};
+    *terms = (struct terms){.each = dice_alloc(0, sizeof *terms->each)};
     mpq_init(terms->offset);
 }
 

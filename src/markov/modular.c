@@ -224,9 +224,10 @@ void dice_factors_solve(residue *values, const struct factors *factors) {
     for (size_t i = own.count; i-- > 0;) {
         const struct pivot *pivot = &own.pivots[i];
         residue sum = values[pivot->index];
-        for (const struct multiple *term = own.multiples + pivot->lower_end;
-             term < own.multiples + pivot->upper_end; term++)
-            sum = plus(sum, times(term->factor, values[term->index], &own), &own);
+        for (size_t term = pivot->lower_end; term < pivot->upper_end; term++)
+            sum = plus(sum,
+                       times(own.multiples[term].factor, values[own.multiples[term].index], &own),
+                       &own);
         values[pivot->index] = times(sum, pivot->reciprocal, &own);
     }
 }

@@ -314,7 +314,8 @@ static void measure(struct variable *variable, const struct piece *pieces, size_
     mpq_init(number);
     mpq_set_ui(variable->step, 0, 1);
     mpq_set_ui(variable->weight, 0, 1);
-    for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct piece *piece = &pieces[i];
         mpq_add(variable->weight, variable->weight, piece->weight);
         dice_get_number(number, store, piece->constant);
         fraction_gcd(variable->step, variable->step, number);

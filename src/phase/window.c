@@ -178,19 +178,19 @@ static enum attempt rows_of_repeats(struct dist **rows, const struct node *total
     const struct node *copies = total->operands[0];
     struct pmf *count = dice_evaluate_count(copies->operands[0], evaluator);
     struct pmf *die = count ? dice_contribution(total, copies, evaluator) : NULL;
-    if (!die) {
-        dice_pmf_release(count, evaluator);
-        return ATTEMPT_FAILED;
+    struct dist *faces = NULL;
+    enum attempt result = !die ? ATTEMPT_FAILED : ATTEMPT_UNSUITED;
+    if (die && !die->boxed && dist_min(die->dist) >= 0) {
+        faces = clamp(dice_dist_copy(die->dist), window);
+        result = faces ? result : ATTEMPT_FAILED;
     }
-    enum attempt result = ATTEMPT_DONE;
-    if (die->boxed || dist_min(die->dist) < 0 ||
-        (double)dist_max(die->dist) > SPARSE_GAP * (double)die->dist->length ||
-        !least_sum(&(int64_t){0}, die->dist, (uint64_t)dist_max(count->dist)))
-        result = ATTEMPT_UNSUITED;
-    if (result == ATTEMPT_DONE) {
-        *rows = dice_dist_horner(die->dist, count->dist, window->size + 1, &evaluator->work);
+    /* Horner's rule has a place for every sum, so it suits no wide gaps. */
+    if (faces && (double)dist_max(faces) <= SPARSE_GAP * fmax((double)faces->length, SPARSE_GAP) &&
+        least_sum(&(int64_t){0}, faces, (uint64_t)dist_max(count->dist))) {
+        *rows = dice_dist_horner(faces, count->dist, window->size + 1, &evaluator->work);
         result = done_if(*rows);
     }
+    dice_dist_free(faces);
     evaluator->work.uneven = true;
     dice_pmf_release(die, evaluator);
     dice_pmf_release(count, evaluator);

@@ -305,11 +305,15 @@ static const char *spell(struct text *out, const char *text, bool is_heading) {
     return dice_text_string(out);
 }
 
+static const char *next_phrase(const char *phrase) {
+    const char *bar = strchr(phrase, '|');
+    return bar ? bar + 1 : NULL;
+}
+
 /* The length of the longest of the phrases that starts at `word`, or 0. */
 static size_t match(const char *word, const char *phrases) {
-
     size_t longest = 0;
-    for (const char *phrase = phrases; phrase; phrase = strchr(phrase, '|'), phrase += !!phrase) {
+    for (const char *phrase = phrases; phrase; phrase = next_phrase(phrase)) {
         size_t length = 0;
         while (phrase[length] == word[length] && word[length])
             length++;
