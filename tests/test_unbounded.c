@@ -553,7 +553,7 @@ static const char *const CUT_ROLLS[] = {
     "'10d4!!dl2 - 9d6!!kh7' --rows -60..60",
     "'9d{0,1,3}!!kh7' --at-least --rows ..60",
     "'(d6!)d(d6!)' --rows ..60",
-    "'let n = d6! in (d6!)d{1,2,n*10^6}' --rows ..12",
+    "'let n = d2 in (d6!)d{1,2,n*10^6}' --rows ..12",
     "'let n = d6! in (n + d6!)d{0,2,6}' --at-least --rows ..60"};
 
 START_TEST(rolls_with_a_ceiling_agree_with_deep_ones) {
