@@ -25,6 +25,7 @@ static const struct {
     {"'let n = d4 in (n)d6' --mean", "moments of copies|moments of copies"},
     {"'let r = 900d10 in count(r, >= 6) - count(r, 1)'",
      "generating function, for each question|a branch for each outcome"},
+    {"'let r = 1000d6 in r - highest(r)'", "powers and keeps of independent dice"},
     {"'let a = (10^9)d6 in a + 2*(a - 9d8)' --variance", "generating function, for each question"},
     {"'binomial(1000d6, 1/3)' --mean",
      "moments of copies|moments of copies|moments in closed form"},
@@ -284,6 +285,25 @@ START_TEST(sums_over_dice_match_plain_loops) {
 }
 END_TEST
 
+START_TEST(totals_less_keeps_match_plain_loops) {
+    static const char *const heads[] = {"let r = 4d4 in ", "let r = 2d5 in ", "let r = 2d3! in ",
+                                        "let r = 3d{-1, 0.5, 3:2} in "};
+    static const char *const forms[] = {"(r - highest(r))",
+                                        "(lowest(r, 2) - r + d3)",
+                                        "(2 + r - highest(r, 2) - lowest(r))",
+                                        "(r - lowest(r) - lowest(r, 2))",
+                                        "(r + highest(r) - lowest(r))",
+                                        "(r - highest(r, 3) + r)",
+                                        "(r - highest(r, 3))",
+                                        "d3",
+                                        "(d2 - $)",
+                                        "($ > 3)",
+                                        "($ - $)"};
+    dice_set_depth(2, context);
+    check_bodies(heads, COUNT_OF(heads), forms, 8, COUNT_OF(forms));
+}
+END_TEST
+
 static const char *const answers[][2] = {
     {"'10d6/10' --sum 3..4 --exact", "10384949/15116544"},
     {"'(10^12)d6/10^12' --sum 3.500002..", "0.120783352319376"},
@@ -336,6 +356,7 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, a_table_that_is_not_priced_displaces_no_plan);
     tcase_add_test(tests, linear_names_and_trials_match_plain_loops);
     tcase_add_test(tests, sums_over_dice_match_plain_loops);
+    tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);
     return suite;

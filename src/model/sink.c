@@ -206,6 +206,76 @@ static const struct node *collect(struct model *model, size_t slot, const struct
     return dice_model_pair(model, dice_model_pair(model, value, OP_MULTIPLY, factor), OP_ADD, rest);
 }
 
+/* The keep in a term such as `highest(r, 2)` of the slot's throw, or NULL. */
+static const struct node *keep_in(const struct node *term, size_t slot) {
+    if (term->kind != NODE_TOTAL || term->operands[0]->kind != NODE_KEEP)
+        return NULL;
+    const struct node *keep = term->operands[0];
+    return keep->operands[0]->kind == NODE_VARIABLE && keep->operands[0]->slot == slot &&
+                   keep->operands[1]->kind == NODE_NUMBER && !keep->keep.drops
+               ? keep
+               : NULL;
+}
+
+static bool is_total_of(const struct node *term, size_t slot) {
+    return term->kind == NODE_TOTAL && term->operands[0]->kind == NODE_VARIABLE &&
+           term->operands[0]->slot == slot;
+}
+
+/* The throw of the term `whole`, less the dice that the sum's other uses of it take away. NULL
+ * unless each of those is a keep at its own end, and the `count` dice are enough for both. */
+static const struct node *drop_kept(struct model *model, const struct node *sum, size_t whole,
+                                    int64_t count) {
+    const struct node *rest = sum->operands[whole]->operands[0];
+    const size_t slot = rest->slot;
+    bool dropped[2] = {false, false};
+    for (size_t i = 0; i < sum->count; i++) {
+        if (i == whole || !needs_slot(sum->operands[i], slot))
+            continue;
+        const struct node *keep = keep_in(sum->operands[i], slot);
+        if (!keep || is_subtracted(sum, i) == is_subtracted(sum, whole) ||
+            dropped[keep->keep.highest])
+            return NULL;
+        const int64_t kept = keep->operands[1]->number;
+        if (kept < 0 || kept > count)
+            return NULL;
+        count -= kept;
+        dropped[keep->keep.highest] = true;
+        rest = dice_model_add(model, &(struct node){.kind = NODE_KEEP,
+                                                    .at = keep->at,
+                                                    OPERANDS(rest, keep->operands[1]),
+                                                    .keep = {true, keep->keep.highest}});
+    }
+    return rest;
+}
+
+/* `r - lowest(r)` is the total of `r` with `dl1`. NULL unless that leaves one use of the slot. */
+static const struct node *as_drops(struct model *model, size_t slot, const struct node *value,
+                                   const struct node *sum) {
+    if (!is_sum(sum) || value->kind != NODE_COPIES || value->operands[0]->kind != NODE_NUMBER ||
+        !dice_is_numeric(value))
+        return NULL;
+    size_t whole = 0;
+    while (whole < sum->count && !is_total_of(sum->operands[whole], slot))
+        whole++;
+    const struct node *rest =
+        whole < sum->count ? drop_kept(model, sum, whole, value->operands[0]->number) : NULL;
+    if (!rest)
+        return NULL;
+    struct links terms = {0};
+    for (size_t i = 0; i < sum->count; i++) {
+        const struct node *term = sum->operands[i];
+        if (i != whole && needs_slot(term, slot))
+            continue;
+        if (terms.count == 0 && is_subtracted(sum, i))
+            dice_append(&terms, (struct link){OP_ADD, sum->at},
+                        dice_model_number(model, 0, sum->at));
+        dice_append(&terms, (struct link){is_subtracted(sum, i) ? OP_SUBTRACT : OP_ADD, term->at},
+                    i == whole ? dice_with_operand(model, term, 0, rest) : term);
+    }
+    return dice_model_chain(model, terms);
+}
+
 /* `binomial(n, p)` is `n#binomial(1, p)`, where n may be rolled. */
 static const struct node *as_trials(struct model *model, const struct node *binomial) {
     return total_of_copies(
@@ -232,6 +302,9 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
     const struct node *collected = users > 1 ? collect(model, slot, value, node) : NULL;
     if (collected)
         return collected;
+    const struct node *dropped = users > 1 ? as_drops(model, slot, value, node) : NULL;
+    if (dropped)
+        return sink_or_bind(model, slot, value, dropped, true);
     if (users != 1)
         return users > 1 && (is_sum(node) || (is_commutative(node) && is_bounded(value)))
                    ? sink_in_chain(model, slot, value, node)
