@@ -84,25 +84,52 @@ struct dist *dice_dist_chance(const mpz_t ways, const mpz_t total) {
     return dice_dist_of_dense(weights, 2, 0, 1);
 }
 
-/* Clears `ways`. */
-static struct dist *chance_of_pairs(mpz_t ways, const struct dist *a, const struct dist *b) {
-    mpz_t total;
-    mpz_init(total);
-    mpz_mul(total, a->total, b->total);
-    struct dist *result = dice_dist_chance(ways, total);
-    mpz_clears(total, ways, NULL);
-    return result;
+/* Multiplies weights by their leading bits alone, or exactly if `precision` is 0. */
+struct multiplier {
+    mp_bitcnt_t precision;
+    mpz_t leading[2];
+};
+
+static mp_bitcnt_t precision_for(const struct dist *a, const struct dist *b,
+                                 const struct work *work) {
+    enum { GUARD_BITS = 20, LEAST_BITS_TO_ROUND = 2 * MOST_PRECISION };
+    return work->bits == 0 || work->bits > MOST_PRECISION ||
+                   fmin(dist_bits(a), dist_bits(b)) < LEAST_BITS_TO_ROUND
+               ? 0
+               : (mp_bitcnt_t)work->bits + GUARD_BITS;
 }
 
-/* It multiplies once for each row of the shorter side. */
-static struct dist *compare(const struct dist *left, enum operation op, const struct dist *right) {
+static void add_product(mpz_t sum, const mpz_t a, const mpz_t b, struct multiplier *multiplier) {
+    if (multiplier->precision == 0) {
+        mpz_addmul(sum, a, b);
+        return;
+    }
+    const mpz_srcptr factors[] = {a, b};
+    mp_bitcnt_t shift = 0;
+    for (size_t i = 0; i < COUNT_OF(factors); i++) {
+        const mp_bitcnt_t bits = (mp_bitcnt_t)mpz_sizeinbase(factors[i], 2);
+        const mp_bitcnt_t cut = bits > multiplier->precision ? bits - multiplier->precision : 0;
+        mpz_tdiv_q_2exp(multiplier->leading[i], factors[i], cut);
+        shift += cut;
+    }
+    mpz_ptr product = multiplier->leading[0];
+    mpz_mul(product, product, multiplier->leading[1]);
+    mpz_mul_2exp(product, product, shift);
+    mpz_add(sum, sum, product);
+}
+
+/* It multiplies once for each row of the shorter side. If that rounds, it does so for the pairs
+ * that fail too, since a difference would lose a small chance. */
+static struct dist *compare(const struct dist *left, enum operation op, const struct dist *right,
+                            struct multiplier *multiplier) {
     const bool swapped = left->length > right->length;
     const struct dist *a = swapped ? right : left;
     const struct dist *b = swapped ? left : right;
     const bool above_counts = dice_compares(swapped, op, !swapped);
     const bool below_counts = dice_compares(!swapped, op, swapped);
-    mpz_t ways, below, matching;
-    mpz_inits(ways, below, matching, NULL);
+    mpz_t *ways = dice_integers_new(2);
+    mpz_t below, matching;
+    mpz_inits(below, matching, NULL);
     for (size_t i = 0, j = 0; i < a->length; i++) {
         for (; j < b->length && b->outcomes[j] < a->outcomes[i]; j++)
             mpz_add(below, below, b->weights[j]);
@@ -115,10 +142,18 @@ static struct dist *compare(const struct dist *left, enum operation op, const st
         const bool tie = j < b->length && b->outcomes[j] == a->outcomes[i];
         if (tie && above_counts != dice_compares(0, op, 0))
             (above_counts ? mpz_sub : mpz_add)(matching, matching, b->weights[j]);
-        mpz_addmul(ways, a->weights[i], matching);
+        add_product(ways[1], a->weights[i], matching, multiplier);
+        if (multiplier->precision > 0) {
+            mpz_sub(matching, b->total, matching);
+            add_product(ways[0], a->weights[i], matching, multiplier);
+        }
+    }
+    if (multiplier->precision == 0) {
+        mpz_mul(ways[0], a->total, b->total);
+        mpz_sub(ways[0], ways[0], ways[1]);
     }
     mpz_clears(below, matching, NULL);
-    return chance_of_pairs(ways, a, b);
+    return dice_dist_of_dense(ways, 2, 0, 1);
 }
 
 /* The weight of the outcomes that are 0, or of those that are not. */
@@ -139,13 +174,16 @@ static struct dist *logical(const struct dist *a, enum operation op, const struc
         mpz_neg(ways, ways);
         mpz_addmul(ways, a->total, b->total);
     }
-    mpz_clear(other);
-    return chance_of_pairs(ways, a, b);
+    mpz_mul(other, a->total, b->total);
+    struct dist *result = dice_dist_chance(ways, other);
+    mpz_clears(ways, other, NULL);
+    return result;
 }
 
 /* In ascending order, the maximum pairs an outcome with the other side's rows that came before,
  * and the minimum with those still to come. */
-static struct dist *extreme(const struct dist *a, enum operation op, const struct dist *b) {
+static struct dist *extreme(const struct dist *a, enum operation op, const struct dist *b,
+                            struct multiplier *multiplier) {
     const struct dist *sides[2] = {a, b};
     size_t at[2] = {0, 0};
     struct dist *result = dice_dist_new(a->length + b->length);
@@ -161,7 +199,7 @@ static struct dist *extreme(const struct dist *a, enum operation op, const struc
             if (at[side] == sides[side]->length || sides[side]->outcomes[at[side]] != outcome)
                 continue;
             mpz_srcptr own = sides[side]->weights[at[side]++];
-            mpz_addmul(weight, own, partners[1 - side]);
+            add_product(weight, own, partners[1 - side], multiplier);
             (op == OP_MIN ? mpz_sub : mpz_add)(partners[side], partners[side], own);
         }
         dice_dist_push(result, outcome, weight);
@@ -195,12 +233,23 @@ struct dist *dice_dist_combine(const struct dist *a, enum operation op, const st
     const double rows = (double)(a->length + b->length);
     const double bits = bits_of(a->total) + bits_of(b->total);
     const bool table = op == OP_MIN || op == OP_MAX;
-    const double each = addmul_seconds(bits_of(a->total), bits_of(b->total)) + ROW_SECONDS;
+    struct multiplier multiplier = {.precision =
+                                        table || is_comparison(op) ? precision_for(a, b, work) : 0};
+    const double each = ROW_SECONDS + (multiplier.precision > 0
+                                           ? 2 * pass_seconds(bits)
+                                           : addmul_seconds(bits_of(a->total), bits_of(b->total)));
     const double products = table ? rows : (double)min_size(a->length, b->length);
     if (!dice_work_charge(work, products * each + rows * pass_seconds(bits),
                           table_bytes(table ? rows : 4, bits)))
         return NULL;
-    return table ? extreme(a, op, b) : is_comparison(op) ? compare(a, op, b) : logical(a, op, b);
+    mpz_inits(multiplier.leading[0], multiplier.leading[1], NULL);
+    struct dist *result = table               ? extreme(a, op, b, &multiplier)
+                          : is_comparison(op) ? compare(a, op, b, &multiplier)
+                                              : logical(a, op, b);
+    mpz_clears(multiplier.leading[0], multiplier.leading[1], NULL);
+    if (multiplier.precision > 0)
+        dice_work_round(work, exp2(4 - (double)multiplier.precision));
+    return result;
 }
 
 struct dist *dice_dist_negate(const struct dist *dist, struct work *work) {
