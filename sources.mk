@@ -302,6 +302,8 @@ library_sources = \
 	src/markov/unfold.c \
 	src/markov/unfold.h \
 	src/markov/wide.h \
+	src/model/additive.c \
+	src/model/additive.h \
 	src/model/build.h \
 	src/model/edit.c \
 	src/model/edit.h \

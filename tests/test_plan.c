@@ -285,6 +285,30 @@ START_TEST(sums_over_dice_match_plain_loops) {
 }
 END_TEST
 
+START_TEST(additive_parts_match_plain_loops) {
+    static const char *const heads[] = {"let r = 5d4 in ", "let r = 3d{-1, 0.5, 3:2} in ",
+                                        "let k = d3, r = (k - 1)d4 in ",
+                                        "let r = 4#(let z = d4 in z given z != 2) in "};
+    static const char *const forms[] = {"(count(r, >= 3) - count(r, 1))",
+                                        "(count(r, 3) > count(r, 1))",
+                                        "(count(r, 3) + d2 <= 2 * count(r, > 1) - 1)",
+                                        "(d2 - count(r, 3) + r)",
+                                        "count(r, 3)",
+                                        "count(r, < 3)",
+                                        "highest(r)",
+                                        "(1 - count(r, 1) + each(x in r, 6 / (x - 1)))",
+                                        "($ * $)",
+                                        "($ - $)",
+                                        "($ = $)",
+                                        "max($, $)",
+                                        "(if count(r, 1) > count(r, 4) then $ else $)",
+                                        "(if count(r, 1) then 0 else $)",
+                                        "($ given $ > 0)",
+                                        "(let s = $ in s * s + $)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 8, COUNT_OF(forms));
+}
+END_TEST
+
 START_TEST(totals_less_keeps_match_plain_loops) {
     static const char *const heads[] = {"let r = 4d4 in ", "let r = 2d5 in ", "let r = 2d3! in ",
                                         "let r = 3d{-1, 0.5, 3:2} in "};
@@ -356,6 +380,7 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, a_table_that_is_not_priced_displaces_no_plan);
     tcase_add_test(tests, linear_names_and_trials_match_plain_loops);
     tcase_add_test(tests, sums_over_dice_match_plain_loops);
+    tcase_add_test(tests, additive_parts_match_plain_loops);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);

@@ -1,6 +1,7 @@
 #include "model/rewrite.h"
 
 #include "base/memory.h"
+#include "model/additive.h"
 #include "model/edit.h"
 #include "model/hoist.h"
 #include "model/sink.h"

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "base/integer.h"
-#include "model/edit.h"
+#include "model/additive.h"
 
 /* ---- Moving a let down to its uses. ---- */
 
@@ -22,76 +22,12 @@ static bool is_choice(const struct node *node) {
     return node->kind == NODE_LET || node->kind == NODE_IF || node->kind == NODE_GIVEN;
 }
 
-/* Whether the throw is the slot's, with each value kept, dropped or replaced on its own. */
-static bool follows_each_value(const struct node *throw, size_t slot) {
-    if (throw->kind == NODE_ONLY || throw->kind == NODE_EACH)
-        return !needs_slot(throw->operands[1], slot) &&
-               follows_each_value(throw->operands[0], slot);
-    return throw->kind == NODE_VARIABLE && throw->slot == slot;
-}
-
-bool dice_is_linear_in(const struct node *node, size_t slot) {
-    if (node->kind == NODE_NEGATE || is_sum(node))
-        return true;
-    size_t users = 0;
-    for (size_t i = 0; node->kind == NODE_CHAIN && i < node->count; i++) {
-        const enum operation op = i > 0 ? node->links[i].op : OP_MULTIPLY;
-        const bool uses = needs_slot(node->operands[i], slot);
-        if (op != OP_MULTIPLY && (op != OP_RATIO || uses))
-            return false;
-        users += uses;
-    }
-    return users == 1;
-}
-
-/* Whether such a throw has only numbers, if the slot's is `value`. */
-static bool is_numeric_with(const struct node *throw, const struct node *value) {
-    return throw->kind == NODE_ONLY
-               ? is_numeric_with(throw->operands[0], value)
-               : dice_is_numeric(throw->kind == NODE_EACH ? throw->operands[1] : value);
-}
-
-/* Whether its value for a throw in the slot is the sum of its values for each die. */
-static bool is_additive(const struct node *node, size_t slot, const struct node *value) {
-    const bool reads = node->kind == NODE_COUNT ||
-                       (node->kind == NODE_TOTAL && is_numeric_with(node->operands[0], value));
-    if (node->random ||
-        !(reads ? follows_each_value(node->operands[0], slot) : dice_is_linear_in(node, slot)))
-        return false;
-    for (size_t i = reads; i < node->count; i++)
-        if (needs_slot(node->operands[i], slot)
-                ? reads || !is_additive(node->operands[i], slot, value)
-                : is_sum(node))
-            return false;
-    return true;
-}
-
-static const struct node *total_of_copies(struct model *model, const struct node *count,
-                                          const struct node *each, const char *at) {
-    const struct node *all =
-        dice_model_add(model, &(struct node){.kind = NODE_COPIES, .at = at, OPERANDS(count, each)});
-    return dice_model_add(model, &(struct node){.kind = NODE_TOTAL, .at = at, OPERANDS(all)});
-}
-
-/* `let r = 9d6 in X` is `9#(let r = 1d6 in X)`, for an additive X. */
-static const struct node *sum_over_dice(struct model *model, size_t slot, const struct node *copies,
-                                        const struct node *body) {
-    const struct node *one = dice_model_let(
-        model, slot, dice_with_operand(model, copies, 0, dice_model_number(model, 1, copies->at)),
-        body);
-    return total_of_copies(model, copies->operands[0], one, copies->at);
-}
-
-static bool has_dice_to_sum(const struct node *value) {
-    return value->kind == NODE_COPIES &&
-           !(value->operands[0]->kind == NODE_NUMBER && value->operands[0]->number <= 1);
-}
-
 static const struct node *bind(struct model *model, size_t slot, const struct node *value,
                                const struct node *body) {
-    return has_dice_to_sum(value) && is_additive(body, slot, value)
-               ? sum_over_dice(model, slot, value, body)
-               : dice_model_let(model, slot, value, body);
+    const struct node *summed = has_dice_to_sum(value) && dice_is_additive(body, slot, value)
+                                    ? dice_sum_over_dice(model, slot, value, body)
+                                    : dice_sum_parts_over_dice(model, slot, value, body);
+    return summed ? summed : dice_model_let(model, slot, value, body);
 }
 
 /* A let around a part pays only if that leaves out something that is rolled, or that has a name. */
@@ -118,8 +54,8 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
         leaves_out |= !needs_slot(chain->operands[i], slot) && !is_constant(chain->operands[i]);
     bool additive = is_sum(chain) && has_dice_to_sum(value);
     for (size_t i = 0; i < chain->count; i++)
-        additive &=
-            !needs_slot(chain->operands[i], slot) || is_additive(chain->operands[i], slot, value);
+        additive &= !needs_slot(chain->operands[i], slot) ||
+                    dice_is_additive(chain->operands[i], slot, value);
     if (!leaves_out && !additive)
         return NULL;
     for (size_t i = 0; i < chain->count; i++) {
@@ -141,28 +77,14 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
     return dice_model_chain(model, rest);
 }
 
-static void append_terms(struct links *chain, const struct node *node, enum operation op) {
-    for (size_t i = 0; is_sum(node) && i < node->count; i++)
-        dice_append(chain,
-                    (struct link){i == 0 || node->links[i].op == OP_ADD ? op
-                                  : op == OP_ADD                        ? OP_SUBTRACT
-                                                                        : OP_ADD,
-                                  node->operands[i]->at},
-                    node->operands[i]);
-    if (!is_sum(node))
-        dice_append(chain, (struct link){op, node->at}, node);
-}
-
 /* Compares the difference of the two sides with 0, if that is a sum over dice. */
 static const struct node *sink_in_comparison(struct model *model, size_t slot,
                                              const struct node *value, const struct node *node) {
-    struct links terms = {0};
-    append_terms(&terms, node->operands[0], OP_ADD);
-    append_terms(&terms, node->operands[1], OP_SUBTRACT);
+    const struct links terms = dice_terms_of_difference(node);
     bool additive = true;
     for (size_t i = 0; i < terms.count; i++)
-        additive &=
-            !needs_slot(terms.operands[i], slot) || is_additive(terms.operands[i], slot, value);
+        additive &= !needs_slot(terms.operands[i], slot) ||
+                    dice_is_additive(terms.operands[i], slot, value);
     const struct node *difference = dice_model_chain(model, terms);
     return additive ? dice_with_operands(
                           model, node,
@@ -278,10 +200,26 @@ static const struct node *as_drops(struct model *model, size_t slot, const struc
 
 /* `binomial(n, p)` is `n#binomial(1, p)`, where n may be rolled. */
 static const struct node *as_trials(struct model *model, const struct node *binomial) {
-    return total_of_copies(
+    return dice_total_of_copies(
         model, binomial->operands[0],
         dice_with_operand(model, binomial, 0, dice_model_number(model, 1, binomial->at)),
         binomial->at);
+}
+
+/* For a node that uses the slot in several operands. */
+static const struct node *sink_among_users(struct model *model, size_t slot,
+                                           const struct node *value, const struct node *node) {
+    if (is_comparing(node) && has_dice_to_sum(value))
+        return sink_in_comparison(model, slot, value, node);
+    const struct node *collected = collect(model, slot, value, node);
+    if (collected)
+        return collected;
+    const struct node *dropped = as_drops(model, slot, value, node);
+    if (dropped)
+        return sink_or_bind(model, slot, value, dropped, true);
+    return is_sum(node) || (is_commutative(node) && is_bounded(value))
+               ? sink_in_chain(model, slot, value, node)
+               : NULL;
 }
 
 const struct node *dice_sink_let(struct model *model, size_t slot, const struct node *value,
@@ -297,18 +235,12 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
         user = uses ? i : user;
         leaves_out |= !uses && !is_constant(node->operands[i]);
     }
-    if (users > 1 && is_comparing(node) && has_dice_to_sum(value))
-        return sink_in_comparison(model, slot, value, node);
-    const struct node *collected = users > 1 ? collect(model, slot, value, node) : NULL;
-    if (collected)
-        return collected;
-    const struct node *dropped = users > 1 ? as_drops(model, slot, value, node) : NULL;
-    if (dropped)
-        return sink_or_bind(model, slot, value, dropped, true);
-    if (users != 1)
-        return users > 1 && (is_sum(node) || (is_commutative(node) && is_bounded(value)))
-                   ? sink_in_chain(model, slot, value, node)
-                   : NULL;
+    if (users == 0)
+        return NULL;
+    if (users > 1) {
+        const struct node *sunk = sink_among_users(model, slot, value, node);
+        return sunk ? sunk : dice_sum_parts_over_dice(model, slot, value, node);
+    }
     if (node->kind == NODE_BINOMIAL && user == 0)
         return dice_sink_let(model, slot, value, as_trials(model, node));
     /* A condition is always rolled. What it guards is rolled in every play that is kept, but might

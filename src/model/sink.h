@@ -13,7 +13,4 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
 const struct node *dice_merge_lets(struct model *model, size_t slot, const struct node *value,
                                    const struct node *inner, size_t *visits);
 
-/* Whether the node's mean is linear in that of each operand that needs the slot. */
-bool dice_is_linear_in(const struct node *node, size_t slot);
-
 #endif

@@ -1,0 +1,256 @@
+#include "model/additive.h"
+
+#include "base/integer.h"
+#include "base/memory.h"
+
+/* ---- A body that is additive as a whole. ---- */
+
+/* Whether the throw is the slot's, with each value kept, dropped or replaced on its own. */
+static bool follows_each_value(const struct node *throw, size_t slot) {
+    if (throw->kind == NODE_ONLY || throw->kind == NODE_EACH)
+        return !needs_slot(throw->operands[1], slot) &&
+               follows_each_value(throw->operands[0], slot);
+    return throw->kind == NODE_VARIABLE && throw->slot == slot;
+}
+
+bool dice_is_linear_in(const struct node *node, size_t slot) {
+    if (node->kind == NODE_NEGATE || is_sum(node))
+        return true;
+    size_t users = 0;
+    for (size_t i = 0; node->kind == NODE_CHAIN && i < node->count; i++) {
+        const enum operation op = i > 0 ? node->links[i].op : OP_MULTIPLY;
+        const bool uses = needs_slot(node->operands[i], slot);
+        if (op != OP_MULTIPLY && (op != OP_RATIO || uses))
+            return false;
+        users += uses;
+    }
+    return users == 1;
+}
+
+/* Whether such a throw has only numbers, if the slot's is `value`. */
+static bool is_numeric_with(const struct node *throw, const struct node *value) {
+    return throw->kind == NODE_ONLY
+               ? is_numeric_with(throw->operands[0], value)
+               : dice_is_numeric(throw->kind == NODE_EACH ? throw->operands[1] : value);
+}
+
+bool dice_is_additive(const struct node *node, size_t slot, const struct node *value) {
+    const bool reads = node->kind == NODE_COUNT ||
+                       (node->kind == NODE_TOTAL && is_numeric_with(node->operands[0], value));
+    if (node->random ||
+        !(reads ? follows_each_value(node->operands[0], slot) : dice_is_linear_in(node, slot)))
+        return false;
+    for (size_t i = reads; i < node->count; i++)
+        if (needs_slot(node->operands[i], slot)
+                ? reads || !dice_is_additive(node->operands[i], slot, value)
+                : is_sum(node))
+            return false;
+    return true;
+}
+
+const struct node *dice_total_of_copies(struct model *model, const struct node *count,
+                                        const struct node *each, const char *at) {
+    const struct node *all =
+        dice_model_add(model, &(struct node){.kind = NODE_COPIES, .at = at, OPERANDS(count, each)});
+    return dice_model_add(model, &(struct node){.kind = NODE_TOTAL, .at = at, OPERANDS(all)});
+}
+
+const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *copies,
+                                      const struct node *body) {
+    const struct node *one = dice_model_let(
+        model, slot, dice_with_operand(model, copies, 0, dice_model_number(model, 1, copies->at)),
+        body);
+    return dice_total_of_copies(model, copies->operands[0], one, copies->at);
+}
+
+static void append_terms(struct links *chain, const struct node *node, enum operation op) {
+    for (size_t i = 0; is_sum(node) && i < node->count; i++)
+        dice_append(chain,
+                    (struct link){i == 0 || node->links[i].op == OP_ADD ? op
+                                  : op == OP_ADD                        ? OP_SUBTRACT
+                                                                        : OP_ADD,
+                                  node->operands[i]->at},
+                    node->operands[i]);
+    if (!is_sum(node))
+        dice_append(chain, (struct link){op, node->at}, node);
+}
+
+struct links dice_terms_of_difference(const struct node *comparison) {
+    struct links terms = {0};
+    append_terms(&terms, comparison->operands[0], OP_ADD);
+    append_terms(&terms, comparison->operands[1], OP_SUBTRACT);
+    return terms;
+}
+
+/* ---- A body with additive parts. ---- */
+
+/* The sum of tuples fills a dense grid, which has to stay smaller than a fold's states. */
+enum { MOST_PARTS = 2, MOST_FACTOR = 10 };
+
+/* Different nodes, as far as there is room. */
+struct node_set {
+    const struct node *each[MOST_PARTS + 1];
+    size_t count;
+};
+
+struct splitter {
+    struct model *model;
+    size_t slot;
+    const struct node *value;
+    struct node_set parts, readings;
+    const struct node *sums; /* the variable that holds them; NULL while the parts are gathered */
+    size_t visits;
+};
+
+/* Whether it is made of small whole numbers and cannot fail, since a part is found even where a
+ * condition would have ruled it out. */
+static bool is_simple(const struct node *node, struct splitter *splitter) {
+    const enum node_kind kind = node->kind;
+    bool simple = ++splitter->visits <= MOST_REWRITE_VISITS &&
+                  (kind == NODE_NUMBER || kind == NODE_NEGATE || kind == NODE_CHAIN ||
+                   kind == NODE_TEST || kind == NODE_COUNT || kind == NODE_ONLY ||
+                   (kind == NODE_VARIABLE && node->slot == splitter->slot) ||
+                   (kind == NODE_TOTAL && splitter->value->operands[1]->kind == NODE_DIE));
+    for (size_t i = 0; simple && i < node->count; i++) {
+        const struct node *operand = node->operands[i];
+        if (kind == NODE_CHAIN)
+            simple = (i == 0 || adds_or_subtracts(node->links[i].op) ||
+                      node->links[i].op == OP_MULTIPLY) &&
+                     (operand->kind != NODE_NUMBER || magnitude(operand->number) <= MOST_FACTOR);
+        simple = simple && is_simple(operand, splitter);
+    }
+    return simple;
+}
+
+/* For simple nodes. */
+static bool are_alike(const struct node *a, const struct node *b) {
+    bool alike = a->kind == b->kind && a->count == b->count &&
+                 (a->kind != NODE_NUMBER || a->number == b->number) &&
+                 (a->kind != NODE_TEST ||
+                  (a->test.kind == b->test.kind && a->test.comparison == b->test.comparison));
+    for (size_t i = 0; alike && i < a->count; i++)
+        alike = (a->kind != NODE_CHAIN || i == 0 || a->links[i].op == b->links[i].op) &&
+                are_alike(a->operands[i], b->operands[i]);
+    return alike;
+}
+
+/* Adds the node if it is new. */
+static size_t place_in(struct node_set *set, const struct node *node) {
+    size_t place = 0;
+    while (place < set->count && !are_alike(set->each[place], node))
+        place++;
+    if (place == set->count && place < COUNT_OF(set->each))
+        set->each[set->count++] = node;
+    return place;
+}
+
+static void gather_readings(struct node_set *readings, const struct node *part) {
+    if (is_reading(part))
+        place_in(readings, part);
+    for (size_t i = 0; !is_reading(part) && i < part->count; i++)
+        gather_readings(readings, part->operands[i]);
+}
+
+static bool is_part(const struct node *node, struct splitter *splitter) {
+    return needs_slot(node, splitter->slot) && is_simple(node, splitter) &&
+           dice_is_additive(node, splitter->slot, splitter->value);
+}
+
+static const struct node *name_part(struct splitter *splitter, const struct node *part) {
+    const size_t place = place_in(&splitter->parts, part);
+    gather_readings(&splitter->readings, part);
+    if (!splitter->sums || splitter->parts.count == 1)
+        return splitter->sums ? splitter->sums : part;
+    return dice_model_add(splitter->model, &(struct node){.kind = NODE_PART,
+                                                          .at = part->at,
+                                                          OPERANDS(splitter->sums),
+                                                          .part = {place, splitter->parts.count}});
+}
+
+static const struct node *name_parts(struct splitter *splitter, const struct node *node);
+
+/* Takes over the terms of a sum. Those that are parts become one. */
+static const struct node *name_terms(struct splitter *splitter, struct links terms) {
+    struct model *model = splitter->model;
+    const struct link add = {OP_ADD, terms.operands[0]->at};
+    struct links parts = {0};
+    struct links rest = {0};
+    enum operation first = OP_ADD;
+    dice_append(&rest, add, dice_model_number(model, 0, add.at));
+    for (size_t i = 0; i < terms.count; i++) {
+        const struct link link = terms.links[i];
+        if (!is_part(terms.operands[i], splitter)) {
+            dice_append(&rest, link, name_parts(splitter, terms.operands[i]));
+            continue;
+        }
+        first = parts.count == 0 ? link.op : first;
+        dice_append(&parts, (struct link){link.op == first ? OP_ADD : OP_SUBTRACT, link.at},
+                    terms.operands[i]);
+    }
+    if (parts.count > 0)
+        dice_append(&rest, (struct link){first, add.at},
+                    name_part(splitter, dice_model_chain(model, parts)));
+    dice_free(terms.operands);
+    dice_free(terms.links);
+    return dice_model_chain(model, rest);
+}
+
+/* Whether it is a part, or a sum with one among its terms. */
+static bool has_part(const struct node *node, struct splitter *splitter) {
+    for (size_t i = 0; is_sum(node) && i < node->count; i++)
+        if (is_part(node->operands[i], splitter))
+            return true;
+    return is_part(node, splitter);
+}
+
+static const struct node *name_parts(struct splitter *splitter, const struct node *node) {
+    struct model *model = splitter->model;
+    if (!needs_slot(node, splitter->slot) || splitter->parts.count > MOST_PARTS ||
+        ++splitter->visits > MOST_REWRITE_VISITS)
+        return node;
+    if (is_part(node, splitter))
+        return name_part(splitter, node);
+    if (is_sum(node) && has_part(node, splitter)) {
+        struct links terms = {0};
+        append_terms(&terms, node, OP_ADD);
+        return name_terms(splitter, terms);
+    }
+    if (is_comparing(node) && has_part(node->operands[0], splitter) &&
+        has_part(node->operands[1], splitter))
+        return dice_with_operands(
+            model, node,
+            (const struct node *[]){name_terms(splitter, dice_terms_of_difference(node)),
+                                    dice_model_number(model, 0, node->at)});
+    const struct node **operands = dice_operands_of(node);
+    for (size_t i = 0; i < node->count; i++)
+        operands[i] = name_parts(splitter, operands[i]);
+    node = dice_with_operands(model, node, operands);
+    dice_free(operands);
+    return node;
+}
+
+const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
+                                            const struct node *value, const struct node *body) {
+    if (!has_dice_to_sum(value) || value->operands[0]->random || !is_bounded(value) ||
+        !dice_is_numeric(value) || body->is_throw || body->chooses)
+        return NULL;
+    struct splitter splitter = {model, slot, value, .visits = 0};
+    const struct node_set *parts = &splitter.parts;
+    name_parts(&splitter, body);
+    if (parts->count > MOST_PARTS || splitter.readings.count <= parts->count)
+        return NULL;
+    splitter.sums = dice_model_add(
+        model, &(struct node){.kind = NODE_VARIABLE, .at = body->at, .slot = model->slot_count++});
+    splitter.visits = 0;
+    body = name_parts(&splitter, body);
+    if (needs_slot(body, slot))
+        return NULL;
+    const struct node *each =
+        parts->count == 1 ? parts->each[0]
+                          : dice_model_add(model, &(struct node){.kind = NODE_TUPLE,
+                                                                 .at = body->at,
+                                                                 .operands = splitter.parts.each,
+                                                                 .count = parts->count});
+    return dice_model_let(model, splitter.sums->slot, dice_sum_over_dice(model, slot, value, each),
+                          body);
+}

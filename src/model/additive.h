@@ -1,0 +1,35 @@
+/* What a body reads of a named throw is additive if it is the sum of what it reads of each die.
+ * Then the throw needs no name, and a sum of independent dice takes its place. */
+#ifndef DICE_MODEL_ADDITIVE_H
+#define DICE_MODEL_ADDITIVE_H
+
+#include "model/edit.h"
+
+static inline bool has_dice_to_sum(const struct node *value) {
+    return value->kind == NODE_COPIES &&
+           !(value->operands[0]->kind == NODE_NUMBER && value->operands[0]->number <= 1);
+}
+
+/* Whether the node's mean is linear in that of each operand that needs the slot. */
+bool dice_is_linear_in(const struct node *node, size_t slot);
+
+/* For the throw `value` in the slot. */
+bool dice_is_additive(const struct node *node, size_t slot, const struct node *value);
+
+/* `count#each`, added up. */
+const struct node *dice_total_of_copies(struct model *model, const struct node *count,
+                                        const struct node *each, const char *at);
+
+/* `let r = 9d6 in X` is `9#(let r = 1d6 in X)`, for an additive X. */
+const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *copies,
+                                      const struct node *body);
+
+/* `let r = 9d6 in f(X, Y)` is `let (x, y) = 9#(let r = 1d6 in (X, Y)) in f(x, y)`, for additive X
+ * and Y. NULL unless that has fewer parts than the body has readings, and so fewer states. */
+const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
+                                            const struct node *value, const struct node *body);
+
+/* Those of a comparison's left side, less those of its right. */
+struct links dice_terms_of_difference(const struct node *comparison);
+
+#endif
