@@ -337,6 +337,8 @@ static const char *const answers[][2] = {
     {"'(10^18)d100' --mean --exact", "50500000000000000000"},
     {"'((((d4)d6)d8)d12)d20' --variance --exact", "2464129395/1024"},
     {"'let a = 2000d6, b = 2000d6 in a*b + a' --variance --exact", "5146041302500/9"},
+    {"'let r = 100d6 in count(r, 6) > count(r, 1) and count(r, 5) > count(r, 2)' --sum 1",
+     "0.21664084171829"},
     {"'draw(500, deck{1..10:500})' --variance --exact", "18562500/4999"},
     {"'let r = 1000d20 in highest(r) + lowest(r)' --mean --exact", "21"},
     {"'let x = d10000, y = d10000 in x*x + y*y <= 10^8' --sum 1", "0.78529763"},

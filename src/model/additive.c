@@ -84,12 +84,12 @@ struct links dice_terms_of_difference(const struct node *comparison) {
 
 /* ---- A body with additive parts. ---- */
 
-/* The sum of tuples fills a dense grid, which has to stay smaller than a fold's states. */
-enum { MOST_PARTS = 2, MOST_FACTOR = 10 };
+/* The sum of tuples fills a dense grid. */
+enum { MOST_PARTS = 3, MOST_FACTOR = 10 };
 
 /* Different nodes, as far as there is room. */
 struct node_set {
-    const struct node *each[MOST_PARTS + 1];
+    const struct node *each[2 * MOST_PARTS];
     size_t count;
 };
 
@@ -229,6 +229,12 @@ static const struct node *name_parts(struct splitter *splitter, const struct nod
     return node;
 }
 
+/* A fold is quicker for a lone reading, which it stops counting at a cutoff. So all the parts but
+ * one have to merge readings. */
+static bool merges_enough(size_t parts, size_t readings) {
+    return parts <= MOST_PARTS && readings > parts && readings + 1 >= 2 * parts;
+}
+
 const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
                                             const struct node *value, const struct node *body) {
     if (!has_dice_to_sum(value) || value->operands[0]->random || !is_bounded(value) ||
@@ -237,7 +243,7 @@ const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
     struct splitter splitter = {model, slot, value, .visits = 0};
     const struct node_set *parts = &splitter.parts;
     name_parts(&splitter, body);
-    if (parts->count > MOST_PARTS || splitter.readings.count <= parts->count)
+    if (!merges_enough(parts->count, splitter.readings.count))
         return NULL;
     splitter.sums = dice_model_add(
         model, &(struct node){.kind = NODE_VARIABLE, .at = body->at, .slot = model->slot_count++});

@@ -25,7 +25,7 @@ const struct node *dice_sum_over_dice(struct model *model, size_t slot, const st
                                       const struct node *body);
 
 /* `let r = 9d6 in f(X, Y)` is `let (x, y) = 9#(let r = 1d6 in (X, Y)) in f(x, y)`, for additive X
- * and Y. NULL unless that has fewer parts than the body has readings, and so fewer states. */
+ * and Y. NULL unless that is likely to have far fewer states than a fold of the readings. */
 const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
                                             const struct node *value, const struct node *body);
 
