@@ -26,6 +26,10 @@ static const struct {
     {"'let r = 900d10 in count(r, >= 6) - count(r, 1)'",
      "generating function, for each question|a branch for each outcome"},
     {"'let r = 1000d6 in r - highest(r)'", "powers and keeps of independent dice"},
+    {"'def net(r) = count(r, >= 6) - count(r, 1); let r = 900d10 in net(r)'",
+     "generating function, for each question|a branch for each outcome"},
+    {"'let r = 900d10, h = count(r, >= 6), o = count(r, 1) in h - o'",
+     "generating function, for each question|a branch for each outcome"},
     {"'let a = (10^9)d6 in a + 2*(a - 9d8)' --variance", "generating function, for each question"},
     {"'binomial(1000d6, 1/3)' --mean",
      "moments of copies|moments of copies|moments in closed form"},
@@ -263,6 +267,7 @@ END_TEST
 
 START_TEST(sums_over_dice_match_plain_loops) {
     static const char *const heads[] = {"let r = 4d5 in ", "let r = (d3-1)d4 in ",
+                                        "let r = pool(2d4, pool((d2)d3, 1d2!)) in ",
                                         "let r = 2d3! in ", "let r = 3d{-1, 0.5, 3:2} in "};
     static const char *const forms[] = {"count(r, >= 3)",
                                         "count(r, 1)",
@@ -286,8 +291,11 @@ START_TEST(sums_over_dice_match_plain_loops) {
 END_TEST
 
 START_TEST(additive_parts_match_plain_loops) {
-    static const char *const heads[] = {"let r = 5d4 in ", "let r = 3d{-1, 0.5, 3:2} in ",
+    static const char *const heads[] = {"let r = 5d4 in ",
+                                        "let r = 3d{-1, 0.5, 3:2} in ",
                                         "let k = d3, r = (k - 1)d4 in ",
+                                        "let r = pool(2d4, 0d6, 2d3) in ",
+                                        "let r = 2d4! in ",
                                         "let r = 4#(let z = d4 in z given z != 2) in "};
     static const char *const forms[] = {"(count(r, >= 3) - count(r, 1))",
                                         "(count(r, 3) > count(r, 1))",
@@ -304,7 +312,11 @@ START_TEST(additive_parts_match_plain_loops) {
                                         "(if count(r, 1) > count(r, 4) then $ else $)",
                                         "(if count(r, 1) then 0 else $)",
                                         "($ given $ > 0)",
-                                        "(let s = $ in s * s + $)"};
+                                        "(let s = $ in s * s + $)",
+                                        "(let s = $, t = $ in s - t > count(r, s))",
+                                        "(let s = $, t = $ in if s > t then s - t else 0)",
+                                        "(let q = r in count(q, 4) - count(q, 2) + $)"};
+    dice_set_depth(1, context);
     check_bodies(heads, COUNT_OF(heads), forms, 8, COUNT_OF(forms));
 }
 END_TEST

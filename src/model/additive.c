@@ -55,12 +55,31 @@ const struct node *dice_total_of_copies(struct model *model, const struct node *
     return dice_model_add(model, &(struct node){.kind = NODE_TOTAL, .at = at, OPERANDS(all)});
 }
 
-const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *copies,
+static bool is_made_of_copies(const struct node *throw) {
+    bool is = throw->kind == NODE_COPIES || (throw->kind == NODE_POOL && throw->count > 0);
+    for (size_t i = 0; is && throw->kind == NODE_POOL && i < throw->count; i++)
+        is = is_made_of_copies(throw->operands[i]);
+    return is;
+}
+
+bool dice_has_dice_to_sum(const struct node *value) {
+    return is_made_of_copies(value) &&
+           !(value->operands[0]->kind == NODE_NUMBER && value->operands[0]->number <= 1);
+}
+
+const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *dice,
                                       const struct node *body) {
+    if (dice->kind == NODE_POOL) {
+        struct links members = {0};
+        for (size_t i = 0; i < dice->count; i++)
+            dice_append(&members, (struct link){OP_ADD, dice->at},
+                        dice_sum_over_dice(model, slot, dice->operands[i], body));
+        return dice_model_chain(model, members);
+    }
     const struct node *one = dice_model_let(
-        model, slot, dice_with_operand(model, copies, 0, dice_model_number(model, 1, copies->at)),
+        model, slot, dice_with_operand(model, dice, 0, dice_model_number(model, 1, dice->at)),
         body);
-    return dice_total_of_copies(model, copies->operands[0], one, copies->at);
+    return dice_total_of_copies(model, dice->operands[0], one, dice->at);
 }
 
 static void append_terms(struct links *chain, const struct node *node, enum operation op) {
@@ -102,6 +121,17 @@ struct splitter {
     size_t visits;
 };
 
+/* Whether the numbers of dice are fixed and, if that is asked, their faces are 1, 2, 3 and so on.
+ */
+static bool is_regular(const struct node *dice, bool plain_faces) {
+    if (dice->kind == NODE_COPIES)
+        return !dice->operands[0]->random && (!plain_faces || dice->operands[1]->kind == NODE_DIE);
+    for (size_t i = 0; i < dice->count; i++)
+        if (!is_regular(dice->operands[i], plain_faces))
+            return false;
+    return true;
+}
+
 /* Whether it is made of small whole numbers and cannot fail, since a part is found even where a
  * condition would have ruled it out. */
 static bool is_simple(const struct node *node, struct splitter *splitter) {
@@ -110,7 +140,7 @@ static bool is_simple(const struct node *node, struct splitter *splitter) {
                   (kind == NODE_NUMBER || kind == NODE_NEGATE || kind == NODE_CHAIN ||
                    kind == NODE_TEST || kind == NODE_COUNT || kind == NODE_ONLY ||
                    (kind == NODE_VARIABLE && node->slot == splitter->slot) ||
-                   (kind == NODE_TOTAL && splitter->value->operands[1]->kind == NODE_DIE));
+                   (kind == NODE_TOTAL && is_regular(splitter->value, true)));
     for (size_t i = 0; simple && i < node->count; i++) {
         const struct node *operand = node->operands[i];
         if (kind == NODE_CHAIN)
@@ -156,6 +186,48 @@ static bool is_part(const struct node *node, struct splitter *splitter) {
            dice_is_additive(node, splitter->slot, splitter->value);
 }
 
+/* Whether a rewrite of the slot's uses should look inside. */
+static bool enters(const struct node *node, size_t slot, struct splitter *splitter) {
+    return needs_slot(node, slot) && slot_filled_by(node) != slot &&
+           slot_filled_by(node) != splitter->slot && ++splitter->visits <= MOST_REWRITE_VISITS;
+}
+
+/* Puts a let's value in place of its name, wherever it can. */
+static const struct node *substitute(struct splitter *splitter, const struct node *node,
+                                     size_t slot, const struct node *value) {
+    if (!enters(node, slot, splitter))
+        return node;
+    if (node->kind == NODE_VARIABLE)
+        return value;
+    const struct node **operands = dice_operands_of(node);
+    for (size_t i = 0; i < node->count; i++)
+        operands[i] = substitute(splitter, operands[i], slot, value);
+    node = dice_with_operands(splitter->model, node, operands);
+    dice_free(operands);
+    return node;
+}
+
+/* Writes out the names of parts and other names for the throw, so that parts meet in their sums. */
+static const struct node *without_names(struct splitter *splitter, const struct node *node) {
+    if (node->count == 0 || !enters(node, splitter->slot, splitter))
+        return node;
+    const struct node **operands = dice_operands_of(node);
+    const struct node *first = operands[0] = without_names(splitter, operands[0]);
+    const struct node *body = node->kind == NODE_LET && needs_slot(first, splitter->slot) &&
+                                      (first->kind == NODE_VARIABLE || is_part(first, splitter))
+                                  ? substitute(splitter, operands[1], node->slot, first)
+                                  : NULL;
+    if (body && !needs_slot(body, node->slot)) {
+        dice_free(operands);
+        return without_names(splitter, body);
+    }
+    for (size_t i = 1; i < node->count; i++)
+        operands[i] = without_names(splitter, operands[i]);
+    node = dice_with_operands(splitter->model, node, operands);
+    dice_free(operands);
+    return node;
+}
+
 static const struct node *name_part(struct splitter *splitter, const struct node *part) {
     const size_t place = place_in(&splitter->parts, part);
     gather_readings(&splitter->readings, part);
@@ -172,15 +244,13 @@ static const struct node *name_parts(struct splitter *splitter, const struct nod
 /* Takes over the terms of a sum. Those that are parts become one. */
 static const struct node *name_terms(struct splitter *splitter, struct links terms) {
     struct model *model = splitter->model;
-    const struct link add = {OP_ADD, terms.operands[0]->at};
     struct links parts = {0};
     struct links rest = {0};
     enum operation first = OP_ADD;
-    dice_append(&rest, add, dice_model_number(model, 0, add.at));
     for (size_t i = 0; i < terms.count; i++) {
         const struct link link = terms.links[i];
         if (!is_part(terms.operands[i], splitter)) {
-            dice_append(&rest, link, name_parts(splitter, terms.operands[i]));
+            dice_append_term(model, &rest, link, name_parts(splitter, terms.operands[i]));
             continue;
         }
         first = parts.count == 0 ? link.op : first;
@@ -188,8 +258,8 @@ static const struct node *name_terms(struct splitter *splitter, struct links ter
                     terms.operands[i]);
     }
     if (parts.count > 0)
-        dice_append(&rest, (struct link){first, add.at},
-                    name_part(splitter, dice_model_chain(model, parts)));
+        dice_append_term(model, &rest, (struct link){first, terms.links->at},
+                         name_part(splitter, dice_model_chain(model, parts)));
     dice_free(terms.operands);
     dice_free(terms.links);
     return dice_model_chain(model, rest);
@@ -205,8 +275,8 @@ static bool has_part(const struct node *node, struct splitter *splitter) {
 
 static const struct node *name_parts(struct splitter *splitter, const struct node *node) {
     struct model *model = splitter->model;
-    if (!needs_slot(node, splitter->slot) || splitter->parts.count > MOST_PARTS ||
-        ++splitter->visits > MOST_REWRITE_VISITS)
+    if (!enters(node, splitter->slot, splitter) || node->count == 0 ||
+        splitter->parts.count > MOST_PARTS)
         return node;
     if (is_part(node, splitter))
         return name_part(splitter, node);
@@ -237,19 +307,21 @@ static bool merges_enough(size_t parts, size_t readings) {
 
 const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
                                             const struct node *value, const struct node *body) {
-    if (!has_dice_to_sum(value) || value->operands[0]->random || !is_bounded(value) ||
-        !dice_is_numeric(value) || body->is_throw || body->chooses)
+    if (!dice_has_dice_to_sum(value) || !is_regular(value, false) || !dice_is_numeric(value) ||
+        body->is_throw || body->chooses)
         return NULL;
     struct splitter splitter = {model, slot, value, .visits = 0};
     const struct node_set *parts = &splitter.parts;
+    body = without_names(&splitter, body);
     name_parts(&splitter, body);
-    if (!merges_enough(parts->count, splitter.readings.count))
+    if (!merges_enough(parts->count, splitter.readings.count) ||
+        (parts->count > 1 && !is_bounded(value)))
         return NULL;
     splitter.sums = dice_model_add(
         model, &(struct node){.kind = NODE_VARIABLE, .at = body->at, .slot = model->slot_count++});
     splitter.visits = 0;
     body = name_parts(&splitter, body);
-    if (needs_slot(body, slot))
+    if (needs_slot(body, slot) || body->depth > MAX_MODEL_DEPTH)
         return NULL;
     const struct node *each =
         parts->count == 1 ? parts->each[0]

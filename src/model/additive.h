@@ -5,10 +5,8 @@
 
 #include "model/edit.h"
 
-static inline bool has_dice_to_sum(const struct node *value) {
-    return value->kind == NODE_COPIES &&
-           !(value->operands[0]->kind == NODE_NUMBER && value->operands[0]->number <= 1);
-}
+/* Whether it is several copies of a die, or a pool of copies. */
+bool dice_has_dice_to_sum(const struct node *value);
 
 /* Whether the node's mean is linear in that of each operand that needs the slot. */
 bool dice_is_linear_in(const struct node *node, size_t slot);
@@ -21,7 +19,7 @@ const struct node *dice_total_of_copies(struct model *model, const struct node *
                                         const struct node *each, const char *at);
 
 /* `let r = 9d6 in X` is `9#(let r = 1d6 in X)`, for an additive X. */
-const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *copies,
+const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *dice,
                                       const struct node *body);
 
 /* `let r = 9d6 in f(X, Y)` is `let (x, y) = 9#(let r = 1d6 in (X, Y)) in f(x, y)`, for additive X

@@ -75,6 +75,13 @@ void dice_append(struct links *chain, struct link link, const struct node *opera
     chain->operands[chain->count++] = operand;
 }
 
+void dice_append_term(struct model *model, struct links *sum, struct link link,
+                      const struct node *term) {
+    if (sum->count == 0 && link.op == OP_SUBTRACT)
+        dice_append(sum, (struct link){OP_ADD, link.at}, dice_model_number(model, 0, link.at));
+    dice_append(sum, link, term);
+}
+
 const struct node *dice_model_chain(struct model *model, struct links chain) {
     assert(chain.count > 0);
     const struct node *node = chain.operands[0];

@@ -43,6 +43,10 @@ struct links {
 
 void dice_append(struct links *chain, struct link link, const struct node *operand);
 
+/* The same for a sum, which starts with a 0 if its first term is subtracted. */
+void dice_append_term(struct model *model, struct links *sum, struct link link,
+                      const struct node *term);
+
 /* Takes over the chain, which is not empty. */
 const struct node *dice_model_chain(struct model *model, struct links chain);
 

@@ -22,11 +22,20 @@ static bool is_choice(const struct node *node) {
     return node->kind == NODE_LET || node->kind == NODE_IF || node->kind == NODE_GIVEN;
 }
 
+/* The let of the sums may move in its turn. */
+static const struct node *sum_parts(struct model *model, size_t slot, const struct node *value,
+                                    const struct node *body) {
+    const struct node *let = dice_sum_parts_over_dice(model, slot, value, body);
+    const struct node *sunk =
+        let ? dice_sink_let(model, let->slot, let->operands[0], let->operands[1]) : NULL;
+    return sunk ? sunk : let;
+}
+
 static const struct node *bind(struct model *model, size_t slot, const struct node *value,
                                const struct node *body) {
-    const struct node *summed = has_dice_to_sum(value) && dice_is_additive(body, slot, value)
+    const struct node *summed = dice_has_dice_to_sum(value) && dice_is_additive(body, slot, value)
                                     ? dice_sum_over_dice(model, slot, value, body)
-                                    : dice_sum_parts_over_dice(model, slot, value, body);
+                                    : sum_parts(model, slot, value, body);
     return summed ? summed : dice_model_let(model, slot, value, body);
 }
 
@@ -52,7 +61,7 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
     bool leaves_out = false;
     for (size_t i = 0; i < chain->count; i++)
         leaves_out |= !needs_slot(chain->operands[i], slot) && !is_constant(chain->operands[i]);
-    bool additive = is_sum(chain) && has_dice_to_sum(value);
+    bool additive = is_sum(chain) && dice_has_dice_to_sum(value);
     for (size_t i = 0; i < chain->count; i++)
         additive &= !needs_slot(chain->operands[i], slot) ||
                     dice_is_additive(chain->operands[i], slot, value);
@@ -189,11 +198,9 @@ static const struct node *as_drops(struct model *model, size_t slot, const struc
         const struct node *term = sum->operands[i];
         if (i != whole && needs_slot(term, slot))
             continue;
-        if (terms.count == 0 && is_subtracted(sum, i))
-            dice_append(&terms, (struct link){OP_ADD, sum->at},
-                        dice_model_number(model, 0, sum->at));
-        dice_append(&terms, (struct link){is_subtracted(sum, i) ? OP_SUBTRACT : OP_ADD, term->at},
-                    i == whole ? dice_with_operand(model, term, 0, rest) : term);
+        dice_append_term(model, &terms,
+                         (struct link){is_subtracted(sum, i) ? OP_SUBTRACT : OP_ADD, term->at},
+                         i == whole ? dice_with_operand(model, term, 0, rest) : term);
     }
     return dice_model_chain(model, terms);
 }
@@ -209,7 +216,7 @@ static const struct node *as_trials(struct model *model, const struct node *bino
 /* For a node that uses the slot in several operands. */
 static const struct node *sink_among_users(struct model *model, size_t slot,
                                            const struct node *value, const struct node *node) {
-    if (is_comparing(node) && has_dice_to_sum(value))
+    if (is_comparing(node) && dice_has_dice_to_sum(value))
         return sink_in_comparison(model, slot, value, node);
     const struct node *collected = collect(model, slot, value, node);
     if (collected)
@@ -239,7 +246,7 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
         return NULL;
     if (users > 1) {
         const struct node *sunk = sink_among_users(model, slot, value, node);
-        return sunk ? sunk : dice_sum_parts_over_dice(model, slot, value, node);
+        return sunk ? sunk : sum_parts(model, slot, value, node);
     }
     if (node->kind == NODE_BINOMIAL && user == 0)
         return dice_sink_let(model, slot, value, as_trials(model, node));
@@ -252,7 +259,12 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
     const bool only_swaps = node->kind == NODE_LET && user == 1;
     const struct node *part =
         sink_or_bind(model, slot, value, node->operands[user], leaves_out && !only_swaps);
-    return part ? dice_with_operand(model, node, user, part) : NULL;
+    /* Where the throw only got another name, that name's let moves on. */
+    const bool renames = node->kind == NODE_LET && user == 0 && part == value && value->is_throw &&
+                         needs_slot(node->operands[1], node->slot);
+    const struct node *sunk =
+        renames ? dice_sink_let(model, node->slot, value, node->operands[1]) : NULL;
+    return sunk || !part ? sunk : dice_with_operand(model, node, user, part);
 }
 
 /* ---- Two names that are only ever used in one combination. ---- */
