@@ -256,7 +256,8 @@ START_TEST(names_are_eliminated_through_conditions_and_products) {
 END_TEST
 
 START_TEST(linear_names_and_trials_match_plain_loops) {
-    static const char *const heads[] = {"let a = 2d3 in ", "let a = d4/2 - 1 in ",
+    static const char *const heads[] = {"def f(n) = if d2 = 1 then (n)d3 else 1; let a = f(2) in ",
+                                        "let a = 2d3 in ", "let a = d4/2 - 1 in ",
                                         "let a = (let z = d4 in z given z > 1) in "};
     static const char *const forms[] = {
         "a",    "a",       "d3",      "2",       "($ + $)",          "($ - $ + a)",
@@ -303,6 +304,7 @@ START_TEST(additive_parts_match_plain_loops) {
                                         "(d2 - count(r, 3) + r)",
                                         "count(r, 3)",
                                         "count(r, < 3)",
+                                        "(r / (count(r) + 1))",
                                         "highest(r)",
                                         "(1 - count(r, 1) + each(x in r, 6 / (x - 1)))",
                                         "($ * $)",
@@ -317,7 +319,7 @@ START_TEST(additive_parts_match_plain_loops) {
                                         "(let s = $, t = $ in if s > t then s - t else 0)",
                                         "(let q = r in count(q, 4) - count(q, 2) + $)"};
     dice_set_depth(1, context);
-    check_bodies(heads, COUNT_OF(heads), forms, 8, COUNT_OF(forms));
+    check_bodies(heads, COUNT_OF(heads), forms, 9, COUNT_OF(forms));
 }
 END_TEST
 
@@ -333,6 +335,7 @@ START_TEST(totals_less_keeps_match_plain_loops) {
                                         "(r - highest(r, 3))",
                                         "d3",
                                         "(d2 - $)",
+                                        "(let low = lowest(r), s = $ in s + r - low)",
                                         "($ > 3)",
                                         "($ - $)"};
     dice_set_depth(2, context);

@@ -207,10 +207,20 @@ static const struct node *substitute(struct splitter *splitter, const struct nod
     return node;
 }
 
-/* Writes out the names of parts and other names for the throw, so that parts meet in their sums. */
+static bool counts_fixed_dice(const struct node *node, const struct splitter *splitter) {
+    const struct node *dice = splitter->value;
+    return node->kind == NODE_COUNT && node->count == 1 &&
+           node->operands[0]->kind == NODE_VARIABLE && dice->kind == NODE_COPIES &&
+           dice->operands[0]->kind == NODE_NUMBER && !explodes_apart(dice->operands[1]);
+}
+
+/* Writes out the names of parts and other names for the throw, so that parts meet in their sums,
+ * and the number of dice. */
 static const struct node *without_names(struct splitter *splitter, const struct node *node) {
     if (node->count == 0 || !enters(node, splitter->slot, splitter))
         return node;
+    if (counts_fixed_dice(node, splitter))
+        return splitter->value->operands[0];
     const struct node **operands = dice_operands_of(node);
     const struct node *first = operands[0] = without_names(splitter, operands[0]);
     const struct node *body = node->kind == NODE_LET && needs_slot(first, splitter->slot) &&
@@ -302,7 +312,7 @@ static const struct node *name_parts(struct splitter *splitter, const struct nod
 /* A fold is quicker for a lone reading, which it stops counting at a cutoff. So all the parts but
  * one have to merge readings. */
 static bool merges_enough(size_t parts, size_t readings) {
-    return parts <= MOST_PARTS && readings > parts && readings + 1 >= 2 * parts;
+    return parts > 0 && parts <= MOST_PARTS && readings + 1 >= 2 * parts;
 }
 
 const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,

@@ -154,23 +154,33 @@ const struct definition *dice_model_redefine(struct model *model, const struct d
     return model->definitions[definition->id] = definition;
 }
 
-bool dice_is_numeric(const struct node *node) {
+/* Definitions can double the branches with each line. */
+enum { MOST_BRANCHES = 200, MOST_SAMPLE_NODES = 200 };
+
+static bool gives_numbers(const struct node *node, size_t *branches) {
     switch (node->kind) {
     case NODE_CHAIN: /* only a sum can be a tuple, and then all of its terms are */
         return !adds_or_subtracts(node->links[node->count - 1].op) ||
-               dice_is_numeric(node->operands[0]);
+               gives_numbers(node->operands[0], branches);
     case NODE_TOTAL:
     case NODE_KEEP:
     case NODE_REROLL:
     case NODE_REROLL_ONCE:
-        return dice_is_numeric(node->operands[0]);
+    case NODE_GIVEN:
+        return gives_numbers(node->operands[0], branches);
     case NODE_COPIES:
     case NODE_FACE:
     case NODE_LET:
-        return dice_is_numeric(node->operands[1]);
+        return gives_numbers(node->operands[1], branches);
+    case NODE_CALL:
+        return !node->recursive && gives_numbers(node->definition->body, branches);
+    case NODE_IF:
+    case NODE_POOL:
     case NODE_FACES:
-        for (size_t i = 0; i < node->count; i++)
-            if (!dice_is_numeric(node->operands[i]))
+        if (++*branches > MOST_BRANCHES)
+            return false;
+        for (size_t i = node->kind == NODE_IF; i < node->count; i++)
+            if (!gives_numbers(node->operands[i], branches))
                 return false;
         return true;
     default:
@@ -181,8 +191,9 @@ bool dice_is_numeric(const struct node *node) {
     }
 }
 
-/* Definitions can double the branches with each line. */
-enum { MOST_SAMPLE_NODES = 200 };
+bool dice_is_numeric(const struct node *node) {
+    return gives_numbers(node, &(size_t){0});
+}
 
 static bool gives_sample(const struct node *node, size_t *visits) {
     if (!node->random || ++*visits > MOST_SAMPLE_NODES)

@@ -134,6 +134,16 @@ static const struct node *simplify_operands(struct rewriter *rewriter, const str
     return node;
 }
 
+/* A reading costs nothing to repeat, so its name can go, and let readings of one throw meet. */
+static const struct node *sink_reading(struct model *model, const struct node *node) {
+    if (node->kind != NODE_LET || !is_reading(node->operands[0]) || node->operands[0]->random ||
+        node->recursive || !needs_slot(node->operands[1], node->slot))
+        return node;
+    const struct node *sunk =
+        dice_sink_let(model, node->slot, node->operands[0], node->operands[1]);
+    return sunk ? sunk : node;
+}
+
 static const struct node *simplify_whole(struct rewriter *rewriter, const struct node *node) {
     node = simplify(rewriter, node);
     return rewriter->lifts ? dice_lift_lets(rewriter->model, node) : node;
@@ -157,10 +167,11 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
     const bool is_old = node->id < rewriter->base_count;
     if (is_old && rewriter->simplified[node->id])
         return rewriter->simplified[node->id];
-    const struct node *result = node->count == 0 && node->kind != NODE_CALL ? node
-                                : node->kind == NODE_CALL ? simplify_call(rewriter, node)
-                                : binds_roll(node)        ? simplify_lets(rewriter, node)
-                                                          : simplify_operands(rewriter, node);
+    const struct node *result =
+        node->count == 0 && node->kind != NODE_CALL ? node
+        : node->kind == NODE_CALL                   ? simplify_call(rewriter, node)
+        : binds_roll(node)                          ? simplify_lets(rewriter, node)
+                           : sink_reading(rewriter->model, simplify_operands(rewriter, node));
     result = dice_hoist(rewriter->model, name_pair(rewriter->model, result));
     if (is_old)
         rewriter->simplified[node->id] = result;
