@@ -309,6 +309,8 @@ library_sources = \
 	src/model/edit.h \
 	src/model/hoist.c \
 	src/model/hoist.h \
+	src/model/inline.c \
+	src/model/inline.h \
 	src/model/kinds.c \
 	src/model/kinds.h \
 	src/model/model.c \

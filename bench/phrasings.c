@@ -22,6 +22,7 @@ static const struct question pairs[][2] = {
     {{{"let r = 1000d10, h = count(r, >=6), o = count(r, 1) in max(h - o, 0)"}},
      {{"max(1000d10cs>=6f1, 0)"}}},
     {{{"let r = 1000d6, low = lowest(r) in r - low"}}, {{"1000d6dl1"}}},
+    {{{"def margin(a, b) = max(a - b, 0); margin(1000d6, 1000d6)"}}, {{"max(1000d6 - 1000d6, 0)"}}},
     {{{"let a = 1000d6 in a + 2*(a + 1000d8)", "--stats"}}, {{"3*1000d6 + 2*1000d8", "--stats"}}},
     {{{"binomial(1000d6, 1/3)", "--stats"}}, {{"(1000d6)d3cs1", "--stats"}}},
     {{{"draw(5, 30d20)"}}, {{"5d20"}}},

@@ -30,6 +30,8 @@ static const struct {
      "generating function, for each question|a branch for each outcome"},
     {"'let r = 900d10, h = count(r, >= 6), o = count(r, 1) in h - o'",
      "generating function, for each question|a branch for each outcome"},
+    {"'def add(a, b) = a + b; add(add(900d6, 900d8), 900d4)'", "stream of fair counts"},
+    {"'let (a, b) = (900d6, 900d8) in a + b'", "stream of fair counts"},
     {"'let a = (10^9)d6 in a + 2*(a - 9d8)' --variance", "generating function, for each question"},
     {"'binomial(1000d6, 1/3)' --mean",
      "moments of copies|moments of copies|moments in closed form"},
@@ -266,6 +268,26 @@ START_TEST(linear_names_and_trials_match_plain_loops) {
 }
 END_TEST
 
+START_TEST(calls_and_tuples_written_out_match_plain_loops) {
+    static const char *const heads[] = {
+        "def f(a, b) = a - b; def g(a, b) = let s = d2 + a in s * s + b; let x = d3 in ",
+        "def f(a, b) = if a > b then a else d2; def g(a, b) = f(b, a) + f(a, 1); let x = d3 in ",
+        "def f(a, b) = (a given a > b - 3); def g(a, b) = let s = a, t = s % b in t + (let z = d2 "
+        "in z * z); let x = d3 in "};
+    static const char *const forms[] = {"x",
+                                        "d3",
+                                        "2",
+                                        "f($, $)",
+                                        "g($, $)",
+                                        "($ + $)",
+                                        "(let (x, y) = ($, $) in x * y + $)",
+                                        "(let t = ($, d2), (p, q) = t in (t = (1, 1)) + p - q)",
+                                        "(let t = ($, $), (p, q, s) = t in p)",
+                                        "(let t = (d2, $) in 3)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 3, COUNT_OF(forms));
+}
+END_TEST
+
 START_TEST(sums_over_dice_match_plain_loops) {
     static const char *const heads[] = {"let r = 4d5 in ", "let r = (d3-1)d4 in ",
                                         "let r = pool(2d4, pool((d2)d3, 1d2!)) in ",
@@ -396,6 +418,7 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, names_are_eliminated_through_conditions_and_products);
     tcase_add_test(tests, a_table_that_is_not_priced_displaces_no_plan);
     tcase_add_test(tests, linear_names_and_trials_match_plain_loops);
+    tcase_add_test(tests, calls_and_tuples_written_out_match_plain_loops);
     tcase_add_test(tests, sums_over_dice_match_plain_loops);
     tcase_add_test(tests, additive_parts_match_plain_loops);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);

@@ -4,6 +4,7 @@
 #include "model/additive.h"
 #include "model/edit.h"
 #include "model/hoist.h"
+#include "model/inline.h"
 #include "model/sink.h"
 
 struct rewriter {
@@ -105,6 +106,9 @@ static bool is_polynomial(const struct node *node) {
 /* Loops over a fixed body are so quick that one table inside them costs more than the loop it
  * saves. The moments of a polynomial need no table. */
 static const struct node *simplify_lets(struct rewriter *rewriter, const struct node *let) {
+    const struct node *split = dice_split_tuple(rewriter->model, let);
+    if (split)
+        return simplify(rewriter, split);
     const struct node *body = let;
     while (binds_roll(body))
         body = body->operands[1];
@@ -152,15 +156,16 @@ static const struct node *simplify_whole(struct rewriter *rewriter, const struct
 static const struct node *simplify_call(struct rewriter *rewriter, const struct node *call) {
     const struct definition *old = call->definition;
     const struct node *body = old->cycle ? old->body : simplify_whole(rewriter, old->body);
-    if (body == old->body)
-        return call;
-    return dice_model_add(rewriter->model, &(struct node){.kind = NODE_CALL,
-                                                          .at = call->at,
-                                                          .operands = call->operands,
-                                                          .count = call->count,
-                                                          .is_throw = call->is_throw,
-                                                          .definition = dice_model_redefine(
-                                                              rewriter->model, old, body)});
+    if (body != old->body)
+        call = dice_model_add(rewriter->model, &(struct node){.kind = NODE_CALL,
+                                                              .at = call->at,
+                                                              .operands = call->operands,
+                                                              .count = call->count,
+                                                              .is_throw = call->is_throw,
+                                                              .definition = dice_model_redefine(
+                                                                  rewriter->model, old, body)});
+    const struct node *inlined = dice_inline_call(rewriter->model, call);
+    return inlined ? inlined : call;
 }
 
 static const struct node *simplify(struct rewriter *rewriter, const struct node *node) {
