@@ -252,7 +252,9 @@ START_TEST(names_are_eliminated_through_conditions_and_products) {
                                         "(($ > a) and ($ < e) and (b != $))",
                                         "(($ = b) or (c > $) or ($ > e))",
                                         "($ given $ >= c)",
-                                        "($ given e > $)"};
+                                        "($ given e > $)",
+                                        "(if $ > 2 then $ else $)",
+                                        "(if d2 = 1 then $ else 6 / $)"};
     check_bodies(heads, COUNT_OF(heads), forms, 8, COUNT_OF(forms));
 }
 END_TEST
@@ -314,18 +316,16 @@ START_TEST(sums_over_dice_match_plain_loops) {
 END_TEST
 
 START_TEST(additive_parts_match_plain_loops) {
-    static const char *const heads[] = {"let r = 5d4 in ",
-                                        "let r = 3d{-1, 0.5, 3:2} in ",
-                                        "let k = d3, r = (k - 1)d4 in ",
-                                        "let r = pool(2d4, 0d6, 2d3) in ",
-                                        "let r = 2d4! in ",
-                                        "let r = 4#(let z = d4 in z given z != 2) in "};
+    static const char *const heads[] = {
+        "let k = d3, r = 5d4 in ",       "let k = d3, r = 3d{-1, 0.5, 3:2} in ",
+        "let k = d3, r = (k - 1)d4 in ", "let k = d3, r = pool(2d4, 0d6, 2d3) in ",
+        "let k = d3, r = 2d4! in ",      "let k = d3, r = 4#(let z = d4 in z given z != 2) in "};
     static const char *const forms[] = {"(count(r, >= 3) - count(r, 1))",
-                                        "(count(r, 3) > count(r, 1))",
+                                        "(count(r, 3) > count(r, k))",
                                         "(count(r, 3) + d2 <= 2 * count(r, > 1) - 1)",
                                         "(d2 - count(r, 3) + r)",
                                         "count(r, 3)",
-                                        "count(r, < 3)",
+                                        "count(r, < k)",
                                         "(r / (count(r) + 1))",
                                         "highest(r)",
                                         "(1 - count(r, 1) + each(x in r, 6 / (x - 1)))",
@@ -346,7 +346,8 @@ START_TEST(additive_parts_match_plain_loops) {
 END_TEST
 
 START_TEST(totals_less_keeps_match_plain_loops) {
-    static const char *const heads[] = {"let r = 4d4 in ", "let r = 2d5 in ", "let r = 2d3! in ",
+    static const char *const heads[] = {"let r = 4d4 in ", "let r = (d4 - 1)d3 in ",
+                                        "let r = 2d5 in ", "let r = 2d3! in ",
                                         "let r = 3d{-1, 0.5, 3:2} in "};
     static const char *const forms[] = {"(r - highest(r))",
                                         "(lowest(r, 2) - r + d3)",

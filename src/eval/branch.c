@@ -111,12 +111,22 @@ const struct node *dice_innermost(const struct node *node, struct evaluator *eva
     return node;
 }
 
+static bool forget(struct value *result, struct value value, const void *data,
+                   struct evaluator *evaluator) {
+    (void)value, (void)data, (void)evaluator;
+    *result = integer_value(0);
+    return true;
+}
+
 struct pmf *dice_evaluate_let(const struct node *let, struct evaluator *evaluator) {
     const struct node *value = let->operands[0];
     const struct node *body = let->operands[1];
     if (!value->random)
         return dice_look_through(let, evaluator) ? dice_evaluate_rounded(body, evaluator) : NULL;
     struct pmf *pmf = dice_evaluate_rounded(value, evaluator);
+    /* An unused roll still has its errors, its conditions and its number of throws. */
+    if (!needs_slot(body, let->slot))
+        pmf = dice_pmf_map(pmf, forget, NULL, evaluator);
     return pmf ? succeeding(pmf, dice_bind(pmf, let->slot, body, evaluator), evaluator) : NULL;
 }
 

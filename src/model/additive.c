@@ -117,7 +117,8 @@ struct splitter {
     size_t slot;
     const struct node *value;
     struct node_set parts, readings;
-    const struct node *sums; /* the variable that holds them; NULL while the parts are gathered */
+    const struct node *whole; /* the let's body */
+    const struct node *sums;  /* the variable that holds them; NULL while the parts are gathered */
     size_t visits;
 };
 
@@ -130,6 +131,13 @@ static bool is_regular(const struct node *dice, bool plain_faces) {
         if (!is_regular(dice->operands[i], plain_faces))
             return false;
     return true;
+}
+
+/* A name from outside the let, which is no text. */
+static bool is_threshold(const struct node *operand, const struct node *test,
+                         const struct splitter *splitter) {
+    return test->kind == NODE_TEST && operand->kind == NODE_VARIABLE &&
+           needs_slot(splitter->whole, operand->slot) && splitter->model->text_count == 0;
 }
 
 /* Whether it is made of small whole numbers and cannot fail, since a part is found even where a
@@ -147,7 +155,7 @@ static bool is_simple(const struct node *node, struct splitter *splitter) {
             simple = (i == 0 || adds_or_subtracts(node->links[i].op) ||
                       node->links[i].op == OP_MULTIPLY) &&
                      (operand->kind != NODE_NUMBER || magnitude(operand->number) <= MOST_FACTOR);
-        simple = simple && is_simple(operand, splitter);
+        simple = simple && (is_threshold(operand, node, splitter) || is_simple(operand, splitter));
     }
     return simple;
 }
@@ -156,6 +164,7 @@ static bool is_simple(const struct node *node, struct splitter *splitter) {
 static bool are_alike(const struct node *a, const struct node *b) {
     bool alike = a->kind == b->kind && a->count == b->count &&
                  (a->kind != NODE_NUMBER || a->number == b->number) &&
+                 (a->kind != NODE_VARIABLE || a->slot == b->slot) &&
                  (a->kind != NODE_TEST ||
                   (a->test.kind == b->test.kind && a->test.comparison == b->test.comparison));
     for (size_t i = 0; alike && i < a->count; i++)
@@ -320,7 +329,7 @@ const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
     if (!dice_has_dice_to_sum(value) || !is_regular(value, false) || !dice_is_numeric(value) ||
         body->is_throw || body->chooses)
         return NULL;
-    struct splitter splitter = {model, slot, value, .visits = 0};
+    struct splitter splitter = {model, slot, value, .whole = body};
     const struct node_set *parts = &splitter.parts;
     body = without_names(&splitter, body);
     name_parts(&splitter, body);

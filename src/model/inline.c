@@ -70,6 +70,11 @@ static const struct node *copy(struct copier *copier, const struct node *node,
     return node;
 }
 
+const struct node *dice_renamed(struct model *model, const struct node *node, size_t slot,
+                                size_t to) {
+    return copy(&(struct copier){model, 0}, node, &(struct renaming){slot, WHOLE, to, NULL});
+}
+
 /* Names the operands of a call or a tuple from `index` on, around a copy of the body. */
 static const struct node *bind_operands(struct copier *copier, const struct node *node,
                                         size_t index, size_t slot, const struct node *body,
@@ -92,14 +97,24 @@ static const struct node *written_out(struct model *model, const struct node *no
     return body && body->depth <= MAX_MODEL_DEPTH ? body : NULL;
 }
 
+/* Whether the arguments meet the dice only in arithmetic. It is for a body that is small. */
+static bool is_arithmetic(const struct node *node) {
+    if (!node->random || node->need_count == 0)
+        return true;
+    bool is = node->kind == NODE_CHAIN || node->kind == NODE_NEGATE || node->kind == NODE_ABS;
+    for (size_t i = 0; is && i < node->count; i++)
+        is = is_arithmetic(node->operands[i]);
+    return is;
+}
+
 const struct node *dice_inline_call(struct model *model, const struct node *call) {
     const struct definition *definition = call->definition;
     size_t varying = 0;
     for (size_t i = 0; i < call->count; i++)
         varying += call->operands[i]->need_count > 0;
-    return varying > (call->random ? 1 : 0)
-               ? written_out(model, call, definition->first_slot, definition->body)
-               : NULL;
+    const struct node *body =
+        varying > 0 ? written_out(model, call, definition->first_slot, definition->body) : NULL;
+    return body && (varying > 1 || is_arithmetic(definition->body)) ? body : NULL;
 }
 
 /* Whether each part of the slot's tuple that the node takes is one of a tuple of this length. */

@@ -4,6 +4,7 @@
 
 #include "base/integer.h"
 #include "model/additive.h"
+#include "model/inline.h"
 
 /* ---- Moving a let down to its uses. ---- */
 
@@ -154,7 +155,7 @@ static bool is_total_of(const struct node *term, size_t slot) {
 }
 
 /* The throw of the term `whole`, less the dice that the sum's other uses of it take away. NULL
- * unless each of those is a keep at its own end, and the `count` dice are enough for both. */
+ * unless each of those is a keep at its own end, and if both ends go, `count` dice are enough. */
 static const struct node *drop_kept(struct model *model, const struct node *sum, size_t whole,
                                     int64_t count) {
     const struct node *rest = sum->operands[whole]->operands[0];
@@ -168,9 +169,9 @@ static const struct node *drop_kept(struct model *model, const struct node *sum,
             dropped[keep->keep.highest])
             return NULL;
         const int64_t kept = keep->operands[1]->number;
-        if (kept < 0 || kept > count)
+        if (kept < 0 || (dropped[!keep->keep.highest] && kept > count))
             return NULL;
-        count -= kept;
+        count -= min_i64(kept, count);
         dropped[keep->keep.highest] = true;
         rest = dice_model_add(model, &(struct node){.kind = NODE_KEEP,
                                                     .at = keep->at,
@@ -183,14 +184,14 @@ static const struct node *drop_kept(struct model *model, const struct node *sum,
 /* `r - lowest(r)` is the total of `r` with `dl1`. NULL unless that leaves one use of the slot. */
 static const struct node *as_drops(struct model *model, size_t slot, const struct node *value,
                                    const struct node *sum) {
-    if (!is_sum(sum) || value->kind != NODE_COPIES || value->operands[0]->kind != NODE_NUMBER ||
-        !dice_is_numeric(value))
+    if (!is_sum(sum) || value->kind != NODE_COPIES || !dice_is_numeric(value))
         return NULL;
     size_t whole = 0;
     while (whole < sum->count && !is_total_of(sum->operands[whole], slot))
         whole++;
-    const struct node *rest =
-        whole < sum->count ? drop_kept(model, sum, whole, value->operands[0]->number) : NULL;
+    const struct node *count = value->operands[0];
+    const int64_t fewest = count->kind == NODE_NUMBER ? max_i64(count->number, 0) : 0;
+    const struct node *rest = whole < sum->count ? drop_kept(model, sum, whole, fewest) : NULL;
     if (!rest)
         return NULL;
     struct links terms = {0};
@@ -211,6 +212,34 @@ static const struct node *as_trials(struct model *model, const struct node *bino
         model, binomial->operands[0],
         dice_with_operand(model, binomial, 0, dice_model_number(model, 1, binomial->at)),
         binomial->at);
+}
+
+/* Even a branch that does not use the roll gets the let, since the roll may fail. */
+static const struct node *sink_in_branch(struct model *model, size_t slot, const struct node *value,
+                                         const struct node *branch) {
+    return needs_slot(branch, slot) ? sink_or_bind(model, slot, value, branch, true)
+                                    : dice_model_let(model, slot, value, branch);
+}
+
+/* The two lets have different slots, since one may be hoisted around the other. */
+static const struct node *sink_in_branches(struct model *model, size_t slot,
+                                           const struct node *value, const struct node *choice) {
+    const size_t other = model->slot_count++;
+    const struct node *otherwise = dice_renamed(model, choice->operands[2], slot, other);
+    if (!otherwise)
+        return NULL;
+    return dice_with_operands(
+        model, choice,
+        (const struct node *[]){choice->operands[0],
+                                sink_in_branch(model, slot, value, choice->operands[1]),
+                                sink_in_branch(model, other, value, otherwise)});
+}
+
+/* Whether the choice among the uses of a plain roll is made by something else that varies. */
+static bool chooses_apart(const struct node *node, size_t slot, const struct node *value) {
+    return node->kind == NODE_IF && !node->is_throw && !value->is_throw && value->random &&
+           value->need_count == 0 && is_bounded(value) && !value->conditional &&
+           !needs_slot(node->operands[0], slot) && !is_constant(node->operands[0]);
 }
 
 /* For a node that uses the slot in several operands. */
@@ -244,6 +273,8 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
     }
     if (users == 0)
         return NULL;
+    if (chooses_apart(node, slot, value))
+        return sink_in_branches(model, slot, value, node);
     if (users > 1) {
         const struct node *sunk = sink_among_users(model, slot, value, node);
         return sunk ? sunk : sum_parts(model, slot, value, node);
