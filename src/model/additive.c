@@ -122,8 +122,7 @@ struct splitter {
     size_t visits;
 };
 
-/* Whether the numbers of dice are fixed and, if that is asked, their faces are 1, 2, 3 and so on.
- */
+/* Whether the numbers of dice are fixed and, if `plain_faces`, the faces are 1, 2, 3 and so on. */
 static bool is_regular(const struct node *dice, bool plain_faces) {
     if (dice->kind == NODE_COPIES)
         return !dice->operands[0]->random && (!plain_faces || dice->operands[1]->kind == NODE_DIE);
@@ -333,7 +332,9 @@ const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
     const struct node_set *parts = &splitter.parts;
     body = without_names(&splitter, body);
     name_parts(&splitter, body);
-    if (!merges_enough(parts->count, splitter.readings.count) ||
+    /* The second pass must find the same parts, so the first has to have seen them all. */
+    if (splitter.visits > MOST_REWRITE_VISITS ||
+        !merges_enough(parts->count, splitter.readings.count) ||
         (parts->count > 1 && !is_bounded(value)))
         return NULL;
     splitter.sums = dice_model_add(
