@@ -274,8 +274,8 @@ START_TEST(calls_and_tuples_written_out_match_plain_loops) {
     static const char *const heads[] = {
         "def f(a, b) = a - b; def g(a, b) = let s = d2 + a in s * s + b; let x = d3 in ",
         "def f(a, b) = if a > b then a else d2; def g(a, b) = f(b, a) + f(a, 1); let x = d3 in ",
-        "def f(a, b) = (a given a > b - 3); def g(a, b) = let s = a, t = s % b in t + (let z = d2 "
-        "in z * z); let x = d3 in "};
+        ("def f(a, b) = (a given a > b - 3); def g(a, b) = let s = a, t = s % b in t + (let z = d2 "
+         "in z * z); let x = d3 in ")};
     static const char *const forms[] = {"x",
                                         "d3",
                                         "2",

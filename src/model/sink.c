@@ -290,12 +290,14 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
     const bool only_swaps = node->kind == NODE_LET && user == 1;
     const struct node *part =
         sink_or_bind(model, slot, value, node->operands[user], leaves_out && !only_swaps);
+    if (!part)
+        return NULL;
     /* Where the throw only got another name, that name's let moves on. */
     const bool renames = node->kind == NODE_LET && user == 0 && part == value && value->is_throw &&
                          needs_slot(node->operands[1], node->slot);
     const struct node *sunk =
         renames ? dice_sink_let(model, node->slot, value, node->operands[1]) : NULL;
-    return sunk || !part ? sunk : dice_with_operand(model, node, user, part);
+    return sunk ? sunk : dice_with_operand(model, node, user, part);
 }
 
 /* ---- Two names that are only ever used in one combination. ---- */
