@@ -96,7 +96,7 @@ static mp_bitcnt_t precision_for(const struct dist *a, const struct dist *b,
     return work->bits == 0 || work->bits > MOST_PRECISION ||
                    fmin(dist_bits(a), dist_bits(b)) < LEAST_BITS_TO_ROUND
                ? 0
-               : (mp_bitcnt_t)work->bits + GUARD_BITS;
+               : to_ulong(work->bits + GUARD_BITS);
 }
 
 static void add_product(mpz_t sum, const mpz_t a, const mpz_t b, struct multiplier *multiplier) {
