@@ -263,29 +263,48 @@ START_TEST(linear_names_and_trials_match_plain_loops) {
     static const char *const heads[] = {"def f(n) = if d2 = 1 then (n)d3 else 1; let a = f(2) in ",
                                         "let a = 2d3 in ", "let a = d4/2 - 1 in ",
                                         "let a = (let z = d4 in z given z > 1) in "};
-    static const char *const forms[] = {
-        "a",    "a",       "d3",      "2",       "($ + $)",          "($ - $ + a)",
-        "(-$)", "(3 * $)", "($ * 2)", "($ * $)", "binomial($, 1/3)", "binomial(abs(2 * $), 1/2)"};
+    static const char *const forms[] = {"a",
+                                        "a",
+                                        "d3",
+                                        "2",
+                                        "($ + $)",
+                                        "($ - $ + a)",
+                                        "(-$)",
+                                        "(3 * $)",
+                                        "($ * 2)",
+                                        "($ * $)",
+                                        "binomial($, 1/3)",
+                                        "binomial(abs(2 * $), 1/2)",
+                                        "($ > $)",
+                                        "(a + $ = 2 * a)"};
     check_bodies(heads, COUNT_OF(heads), forms, 4, COUNT_OF(forms));
 }
 END_TEST
 
+#define TWO "def two(a, b) = (let s = d2 in s * s + a, b + d2); "
+
 START_TEST(calls_and_tuples_written_out_match_plain_loops) {
     static const char *const heads[] = {
-        "def f(a, b) = a - b; def g(a, b) = let s = d2 + a in s * s + b; let x = d3 in ",
-        "def f(a, b) = if a > b then a else d2; def g(a, b) = f(b, a) + f(a, 1); let x = d3 in ",
+        "def f(a, b) = a - b; def g(a, b) = let s = d2 + a in s * s + b; " TWO "let x = d3 in ",
+        "def f(a, b) = if a > b then a else d2; def g(a, b) = f(b, a) + f(a, 1); " TWO
+        "let x = d3 in ",
         ("def f(a, b) = (a given a > b - 3); def g(a, b) = let s = a, t = s % b in t + (let z = d2 "
-         "in z * z); let x = d3 in ")};
-    static const char *const forms[] = {"x",
-                                        "d3",
-                                        "2",
-                                        "f($, $)",
-                                        "g($, $)",
-                                        "($ + $)",
-                                        "(let (x, y) = ($, $) in x * y + $)",
-                                        "(let t = ($, d2), (p, q) = t in (t = (1, 1)) + p - q)",
-                                        "(let t = ($, $), (p, q, s) = t in p)",
-                                        "(let t = (d2, $) in 3)"};
+         "in z * z); " TWO "let x = d3 in ")};
+    static const char *const forms[] = {
+        "x",
+        "d3",
+        "2",
+        "f($, $)",
+        "g($, $)",
+        "($ + $)",
+        "(let (x, y) = ($, $) in x * y + $)",
+        "(let t = ($, d2), (p, q) = t in (t = (1, 1)) + p - q)",
+        "(let t = ($, $), (p, q, s) = t in p)",
+        "(let t = (d2, $) in 3)",
+        "(let t = ($, d2, $) in t[3] - t[1] * t[3] + $)",
+        "(let t = ($, d2) in t[2] + t[3])",
+        "(let t = ($, d2) in t[1] + t[d2])",
+        "(let y = d2, (p, q) = two($, y), t = two(p, 2) in t[1] * q - t[2] + y)"};
     check_bodies(heads, COUNT_OF(heads), forms, 3, COUNT_OF(forms));
 }
 END_TEST
@@ -345,6 +364,51 @@ START_TEST(additive_parts_match_plain_loops) {
 }
 END_TEST
 
+START_TEST(dice_rolled_for_each_hit_match_plain_loops) {
+    static const char *const heads[] = {"let r = 3d4 in ", "let r = pool(1d4, (d2)d3) in ",
+                                        "let r = 2d{0, 2.5, 3, 4} in ", "let r = 1d2!, k = d2 in "};
+    static const char *const forms[] = {"count(r, >= 3)",
+                                        "count(r, 2)",
+                                        "(count(r, > 2) - count(r, 3..4))",
+                                        "(count(r, >= 3) - count(r, > 2))",
+                                        "(count(r, <= 3) - count(r, < 3))",
+                                        "(count(r, 2..3) - count(r, >= 3))",
+                                        "(count(r) - count(r, odd))",
+                                        "(count(r, 4) - count(r, != 4))",
+                                        "($ + $)",
+                                        "($ + 1)",
+                                        "(2 * $)",
+                                        "(d2 * $)",
+                                        "(($)d3cs>=2 + count(r, 4))",
+                                        "(($)d2 - count(r, 1))",
+                                        "count(($)d2, count(r, 1))",
+                                        "binomial($, 1/3)",
+                                        "($)#(d2 + count(r, 1))",
+                                        "(let h = count(r, > 1), c = count(r, 4) in (h - c)d2 + $)",
+                                        "(let h = ($)d2cs2 in h * h + count(r, 1))",
+                                        "($ > $)"};
+    dice_set_depth(1, context);
+    check_bodies(heads, COUNT_OF(heads), forms, 8, COUNT_OF(forms));
+}
+END_TEST
+
+START_TEST(texts_and_tuples_over_arrays_match_plain_loops) {
+    static const char *const heads[] = {"let y = d40 - 20 in ", "let x = d18, y = 2d10 in ",
+                                        "let x = d3, y = d20 / 2 in ", "let y = d20 * 2^58 in "};
+    static const char *const forms[] = {"\"a\"",
+                                        "\"b\"",
+                                        "-y",
+                                        "(1, 2)",
+                                        "(if y > 7 then $ else $)",
+                                        "(if y % 3 then $ else $)",
+                                        "(if (if y > 3 then y else $) then 1 else $)",
+                                        "(1 + (if y > 3 then y else $))",
+                                        "(let z = $ in if y < 12 then z else $)",
+                                        "(let x = d17 in if x > y then $ else $)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 4, COUNT_OF(forms));
+}
+END_TEST
+
 START_TEST(totals_less_keeps_match_plain_loops) {
     static const char *const heads[] = {"let r = 4d4 in ", "let r = (d4 - 1)d3 in ",
                                         "let r = 2d5 in ", "let r = 2d3! in ",
@@ -367,6 +431,8 @@ START_TEST(totals_less_keeps_match_plain_loops) {
 END_TEST
 
 static const char *const answers[][2] = {
+    {"'let t = (1000d6, 1000d8) in t[1] + t[2]' --variance --exact", "24500/3"},
+    {"'let r = 2000d6, h = count(r, >= 3), c = count(r, 6) in (h - c)d6cs4 + c' --variance", "375"},
     {"'10d6/10' --sum 3..4 --exact", "10384949/15116544"},
     {"'(10^12)d6/10^12' --sum 3.500002..", "0.120783352319376"},
     {"'2^d100' --mean --exact", "50706024009129176059868128215/2"},
@@ -422,6 +488,8 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, calls_and_tuples_written_out_match_plain_loops);
     tcase_add_test(tests, sums_over_dice_match_plain_loops);
     tcase_add_test(tests, additive_parts_match_plain_loops);
+    tcase_add_test(tests, dice_rolled_for_each_hit_match_plain_loops);
+    tcase_add_test(tests, texts_and_tuples_over_arrays_match_plain_loops);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);

@@ -112,11 +112,23 @@ static enum attempt compile_for(struct program *program, const struct node *body
                : result;
 }
 
+static struct dist *untagged(struct dist *tagged, struct store *store) {
+    struct tally boxes = {0};
+    for (size_t i = 0; i < tagged->length; i++) {
+        const int64_t tag = tagged->outcomes[i];
+        mpz_set(dice_tally_at(&boxes, tag % 2 ? tag / 2 : dice_box(store, integer_value(tag / 2))),
+                tagged->weights[i]);
+    }
+    return replacing(tagged, dice_tally_finish(&boxes));
+}
+
 /* Takes over the numerators, which may be NULL. */
 static struct pmf *pmf_over(struct dist *numerators, int64_t denominator,
                             struct evaluator *evaluator) {
-    if (denominator == 1)
+    if (denominator == 1 || !numerators)
         return dice_pmf_of_numbers(numerators, evaluator);
+    if (denominator == TAGGED)
+        return dice_pmf_of_boxes(untagged(numerators, &evaluator->store), evaluator);
     struct lattice lattice;
     dice_lattice_init(&lattice);
     set_whole(lattice.step, denominator);

@@ -37,6 +37,13 @@ static int64_t product(struct program *program, int64_t a, int64_t b) {
 static void share_denominator(struct program *program, struct operand *a, struct operand *b) {
     if (a->denominator == b->denominator)
         return;
+    if (a->denominator == TAGGED || b->denominator == TAGGED) {
+        struct operand *number = a->denominator == TAGGED ? b : a;
+        *number = number->denominator == 1
+                      ? (struct operand){times(program, number->step, 2), TAGGED}
+                      : unsuited(program);
+        return;
+    }
     const int64_t common = (int64_t)gcd_u64((uint64_t)a->denominator, (uint64_t)b->denominator);
     a->step = times(program, a->step, b->denominator / common);
     b->step = times(program, b->step, a->denominator / common);
@@ -46,6 +53,8 @@ static void share_denominator(struct program *program, struct operand *a, struct
 static struct operand combine(struct program *program, struct operand a, enum operation op,
                               struct operand b) {
     const struct step right = program->steps[b.step];
+    if (a.denominator == TAGGED || b.denominator == TAGGED)
+        return unsuited(program);
     if (op == OP_MULTIPLY)
         return (struct operand){operate(program, a.step, op, b.step),
                                 product(program, a.denominator, b.denominator)};
@@ -75,8 +84,11 @@ static struct operand compile_value(struct program *program, const struct node *
     }
     if (value.kind == VALUE_INTEGER)
         return (struct operand){constant(program, value.id), 1};
-    mpq_srcptr number = is_number(value) ? rational_of(&program->evaluator->store, value) : NULL;
-    return number && fraction_bits(number) < 64
+    struct store *store = &program->evaluator->store;
+    if (!is_number(value))
+        return (struct operand){constant(program, 2 * dice_box(store, value) + 1), TAGGED};
+    mpq_srcptr number = rational_of(store, value);
+    return fraction_bits(number) < 64
                ? (struct operand){constant(program, get_i64(mpq_numref(number))),
                                   get_i64(mpq_denref(number))}
                : unsuited(program);
@@ -115,7 +127,8 @@ static struct operand compile_with(struct program *program, const struct node *b
 }
 
 static struct operand compile_if(struct program *program, const struct node *node) {
-    const size_t condition = compile(program, node->operands[0]).step;
+    const struct operand test = compile(program, node->operands[0]);
+    const size_t condition = test.denominator == TAGGED ? unsuited(program).step : test.step;
     if (program->steps[condition].kind == STEP_CONSTANT)
         return compile(program, node->operands[program->steps[condition].low ? 1 : 2]);
     const bool guarded = program->guarded;
@@ -140,8 +153,7 @@ static struct operand compile_unary(struct program *program, const struct node *
 static struct operand compile(struct program *program, const struct node *node) {
     if (program->status != ATTEMPT_DONE)
         return unsuited(program);
-    const bool cannot_fail =
-        node->kind == NODE_VARIABLE || node->kind == NODE_NUMBER || node->kind == NODE_FRACTION;
+    const bool cannot_fail = node->kind == NODE_VARIABLE || node->kind <= NODE_TEXT;
     if (program->evaluator->presets[node->id].known ||
         ((cannot_fail || !program->guarded) && !varies(program, node)))
         return compile_value(program, node);

@@ -17,11 +17,14 @@ struct step {
     int64_t low, high;
 };
 
-/* The value of a node: a register over a positive denominator. */
+/* The value of a node: a register over a positive denominator. If that is TAGGED, the register has
+ * twice a whole number, or one more than twice the box of a text or a tuple. */
 struct operand {
     size_t step;
     int64_t denominator;
 };
+
+enum { TAGGED = 0 };
 
 struct program {
     struct step steps[MOST_STEPS];

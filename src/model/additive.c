@@ -34,16 +34,88 @@ static bool is_numeric_with(const struct node *throw, const struct node *value) 
                : dice_is_numeric(throw->kind == NODE_EACH ? throw->operands[1] : value);
 }
 
+static bool reads_each_value(const struct node *node, const struct node *value) {
+    return node->kind == NODE_COUNT ||
+           (node->kind == NODE_TOTAL && is_numeric_with(node->operands[0], value));
+}
+
+/* Whether the numbers that pass are an interval with plain ends. */
+static bool is_plain_test(const struct node *test) {
+    bool is = test->test.kind == TEST_COMPARE || test->test.kind == TEST_RANGE;
+    for (size_t i = 0; is && i < test->count; i++)
+        is = test->operands[i]->kind == NODE_NUMBER &&
+             magnitude(test->operands[i]->number) < INT32_MAX;
+    return is && (test->test.kind == TEST_RANGE || test->test.comparison != OP_UNEQUAL);
+}
+
+/* Twice an end of such a test's interval, and one nearer the middle if the end is left out. */
+static int64_t doubled_end(const struct node *test, bool upper) {
+    const int64_t end = 2 * test->operands[upper ? test->count - 1 : 0]->number;
+    const int64_t outward = upper ? 1 : -1;
+    if (test->test.kind == TEST_RANGE)
+        return end;
+    return dice_compares(outward, test->test.comparison, 0) ? outward * INT64_MAX
+           : dice_compares(0, test->test.comparison, 0)     ? end
+                                                            : end - outward;
+}
+
+/* Whether both count the named dice, and the first takes in every die that the second does. */
+static bool counts_no_fewer(const struct node *more, const struct node *fewer) {
+    if (more->kind != NODE_COUNT || fewer->kind != NODE_COUNT || more->count > 2 ||
+        fewer->count != 2 || more->operands[0]->kind != NODE_VARIABLE ||
+        fewer->operands[0]->kind != NODE_VARIABLE)
+        return false;
+    if (more->count == 1)
+        return true;
+    const struct node *wide = more->operands[1];
+    const struct node *narrow = fewer->operands[1];
+    return is_plain_test(wide) && is_plain_test(narrow) &&
+           doubled_end(wide, false) <= doubled_end(narrow, false) &&
+           doubled_end(narrow, true) <= doubled_end(wide, true);
+}
+
+/* For an additive node: whether each die adds a whole number to it that is not negative. */
+static bool is_tally(const struct node *node, size_t slot) {
+    if (node->kind == NODE_NUMBER)
+        return node->number >= 0;
+    if (node->kind != NODE_CHAIN)
+        return needs_slot(node, slot) &&
+               (node->kind == NODE_BINOMIAL || (node->kind == NODE_COUNT && node->count <= 2));
+    for (size_t i = 0; i < node->count; i++) {
+        const enum operation op = i > 0 ? node->links[i].op : OP_ADD;
+        if (op == OP_SUBTRACT ? i > 1 || !counts_no_fewer(node->operands[0], node->operands[1])
+                              : op == OP_RATIO || !is_tally(node->operands[i], slot))
+            return false;
+    }
+    return true;
+}
+
+/* The count, if the node adds up something for each of a number of like rolls; or NULL. */
+static const struct node *rolls_counted(const struct node *node, size_t slot) {
+    const struct node *rolls = is_reading(node) ? node->operands[0] : node;
+    if (node->conditional || node->recursive ||
+        (rolls == node ? node->kind != NODE_BINOMIAL
+                       : rolls->kind != NODE_COPIES || !reads_each_value(node, rolls)) ||
+        needs_slot(rolls->operands[1], slot))
+        return NULL;
+    for (size_t i = 1; i < node->count; i++)
+        if (needs_slot(node->operands[i], slot))
+            return NULL;
+    return rolls->operands[0];
+}
+
 bool dice_is_additive(const struct node *node, size_t slot, const struct node *value) {
-    const bool reads = node->kind == NODE_COUNT ||
-                       (node->kind == NODE_TOTAL && is_numeric_with(node->operands[0], value));
-    if (node->random ||
-        !(reads ? follows_each_value(node->operands[0], slot) : dice_is_linear_in(node, slot)))
+    const struct node *count = rolls_counted(node, slot);
+    if (count)
+        return dice_is_additive(count, slot, value) && is_tally(count, slot);
+    const bool reads = reads_each_value(node, value);
+    if (reads ? node->random || !follows_each_value(node->operands[0], slot)
+              : !dice_is_linear_in(node, slot))
         return false;
     for (size_t i = reads; i < node->count; i++)
         if (needs_slot(node->operands[i], slot)
                 ? reads || !dice_is_additive(node->operands[i], slot, value)
-                : is_sum(node))
+                : is_sum(node) || node->operands[i]->random)
             return false;
     return true;
 }
@@ -195,24 +267,9 @@ static bool is_part(const struct node *node, struct splitter *splitter) {
 }
 
 /* Whether a rewrite of the slot's uses should look inside. */
-static bool enters(const struct node *node, size_t slot, struct splitter *splitter) {
-    return needs_slot(node, slot) && slot_filled_by(node) != slot &&
-           slot_filled_by(node) != splitter->slot && ++splitter->visits <= MOST_REWRITE_VISITS;
-}
-
-/* Puts a let's value in place of its name, wherever it can. */
-static const struct node *substitute(struct splitter *splitter, const struct node *node,
-                                     size_t slot, const struct node *value) {
-    if (!enters(node, slot, splitter))
-        return node;
-    if (node->kind == NODE_VARIABLE)
-        return value;
-    const struct node **operands = dice_operands_of(node);
-    for (size_t i = 0; i < node->count; i++)
-        operands[i] = substitute(splitter, operands[i], slot, value);
-    node = dice_with_operands(splitter->model, node, operands);
-    dice_free(operands);
-    return node;
+static bool enters(const struct node *node, struct splitter *splitter) {
+    return needs_slot(node, splitter->slot) && slot_filled_by(node) != splitter->slot &&
+           ++splitter->visits <= MOST_REWRITE_VISITS;
 }
 
 static bool counts_fixed_dice(const struct node *node, const struct splitter *splitter) {
@@ -222,19 +279,18 @@ static bool counts_fixed_dice(const struct node *node, const struct splitter *sp
            dice->operands[0]->kind == NODE_NUMBER && !explodes_apart(dice->operands[1]);
 }
 
-/* Writes out the names of parts and other names for the throw, so that parts meet in their sums,
- * and the number of dice. */
 static const struct node *without_names(struct splitter *splitter, const struct node *node) {
-    if (node->count == 0 || !enters(node, splitter->slot, splitter))
+    if (node->count == 0 || !enters(node, splitter))
         return node;
     if (counts_fixed_dice(node, splitter))
         return splitter->value->operands[0];
     const struct node **operands = dice_operands_of(node);
     const struct node *first = operands[0] = without_names(splitter, operands[0]);
-    const struct node *body = node->kind == NODE_LET && needs_slot(first, splitter->slot) &&
-                                      (first->kind == NODE_VARIABLE || is_part(first, splitter))
-                                  ? substitute(splitter, operands[1], node->slot, first)
-                                  : NULL;
+    const struct node *body =
+        node->kind == NODE_LET && needs_slot(first, splitter->slot) &&
+                (first->kind == NODE_VARIABLE || is_part(first, splitter))
+            ? dice_substituted(splitter->model, operands[1], node->slot, first)
+            : NULL;
     if (body && !needs_slot(body, node->slot)) {
         dice_free(operands);
         return without_names(splitter, body);
@@ -293,8 +349,7 @@ static bool has_part(const struct node *node, struct splitter *splitter) {
 
 static const struct node *name_parts(struct splitter *splitter, const struct node *node) {
     struct model *model = splitter->model;
-    if (!enters(node, splitter->slot, splitter) || node->count == 0 ||
-        splitter->parts.count > MOST_PARTS)
+    if (!enters(node, splitter) || node->count == 0 || splitter->parts.count > MOST_PARTS)
         return node;
     if (is_part(node, splitter))
         return name_part(splitter, node);
@@ -323,14 +378,24 @@ static bool merges_enough(size_t parts, size_t readings) {
     return parts > 0 && parts <= MOST_PARTS && readings + 1 >= 2 * parts;
 }
 
+static bool may_have_parts(const struct node *value, const struct node *body) {
+    return dice_has_dice_to_sum(value) && is_regular(value, false) && dice_is_numeric(value) &&
+           !body->is_throw && !body->chooses;
+}
+
+const struct node *dice_without_named_parts(struct model *model, size_t slot,
+                                            const struct node *value, const struct node *body) {
+    return may_have_parts(value, body)
+               ? without_names(&(struct splitter){model, slot, value, .whole = body}, body)
+               : body;
+}
+
 const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
                                             const struct node *value, const struct node *body) {
-    if (!dice_has_dice_to_sum(value) || !is_regular(value, false) || !dice_is_numeric(value) ||
-        body->is_throw || body->chooses)
+    if (!may_have_parts(value, body))
         return NULL;
     struct splitter splitter = {model, slot, value, .whole = body};
     const struct node_set *parts = &splitter.parts;
-    body = without_names(&splitter, body);
     name_parts(&splitter, body);
     /* The second pass must find the same parts, so the first has to have seen them all. */
     if (splitter.visits > MOST_REWRITE_VISITS ||

@@ -11,7 +11,7 @@ bool dice_has_dice_to_sum(const struct node *value);
 /* Whether the node's mean is linear in that of each operand that needs the slot. */
 bool dice_is_linear_in(const struct node *node, size_t slot);
 
-/* For the throw `value` in the slot. */
+/* For the throw `value` in the slot. Rolling a die for each that passes a test is additive too. */
 bool dice_is_additive(const struct node *node, size_t slot, const struct node *value);
 
 /* `count#each`, added up. */
@@ -21,6 +21,11 @@ const struct node *dice_total_of_copies(struct model *model, const struct node *
 /* `let r = 9d6 in X` is `9#(let r = 1d6 in X)`, for an additive X. */
 const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *dice,
                                       const struct node *body);
+
+/* The let's body with the number of dice, the names of additive parts and other names for the throw
+ * written out, so that parts meet in their sums. */
+const struct node *dice_without_named_parts(struct model *model, size_t slot,
+                                            const struct node *value, const struct node *body);
 
 /* `let r = 9d6 in f(X, Y)` is `let (x, y) = 9#(let r = 1d6 in (X, Y)) in f(x, y)`, for additive X
  * and Y. NULL unless that is likely to have far fewer states than a fold of the readings. */

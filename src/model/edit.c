@@ -57,6 +57,56 @@ const struct node *dice_with_operand(struct model *model, const struct node *nod
     return node;
 }
 
+struct substitution {
+    struct model *model;
+    size_t slot, to;
+    const struct node *value;    /* or NULL, for the name of `to` */
+    const struct node **results; /* by node id, since definitions may share a node many times */
+};
+
+static const struct node *substitute(const struct substitution *change, const struct node *node) {
+    if (!needs_slot(node, change->slot))
+        return node;
+    if (node->kind == NODE_VARIABLE)
+        return change->value ? change->value : dice_model_variable(change->model, change->to, node);
+    const struct node **result = &change->results[node->id];
+    if (*result)
+        return *result;
+    const size_t filled = slot_filled_by(node);
+    const bool hides =
+        filled == change->slot || (change->value && needs_slot(change->value, filled));
+    const struct node **operands = dice_operands_of(node);
+    for (size_t i = 0; i < node->count - hides; i++)
+        operands[i] = substitute(change, operands[i]);
+    *result = dice_with_operands(change->model, node, operands);
+    dice_free(operands);
+    return *result;
+}
+
+static const struct node *substituted(struct substitution change, const struct node *node) {
+    change.results = dice_alloc(change.model->node_count, sizeof(struct node *));
+    node = substitute(&change, node);
+    dice_free(change.results);
+    return node;
+}
+
+const struct node *dice_substituted(struct model *model, const struct node *node, size_t slot,
+                                    const struct node *value) {
+    return substituted((struct substitution){model, slot, .value = value}, node);
+}
+
+const struct node *dice_renamed(struct model *model, const struct node *node, size_t slot,
+                                size_t to) {
+    return substituted((struct substitution){model, slot, .to = to}, node);
+}
+
+const struct node *dice_model_variable(struct model *model, size_t slot, const struct node *like) {
+    return dice_model_add(model, &(struct node){.kind = NODE_VARIABLE,
+                                                .at = like->at,
+                                                .is_throw = like->is_throw,
+                                                .slot = slot});
+}
+
 const struct node *dice_model_let(struct model *model, size_t slot, const struct node *value,
                                   const struct node *body) {
     return dice_model_add(

@@ -28,6 +28,17 @@ const struct node *dice_with_operands(struct model *model, const struct node *no
 const struct node *dice_with_operand(struct model *model, const struct node *node, size_t index,
                                      const struct node *operand);
 
+/* The node with `value` in place of the slot's name. The name stays wherever a let in the node
+ * would give it, or a name in the value, another meaning. */
+const struct node *dice_substituted(struct model *model, const struct node *node, size_t slot,
+                                    const struct node *value);
+
+/* The same, with the name of the slot `to`. */
+const struct node *dice_renamed(struct model *model, const struct node *node, size_t slot,
+                                size_t to);
+
+/* A name for the slot, which stands where `like` did. */
+const struct node *dice_model_variable(struct model *model, size_t slot, const struct node *like);
 const struct node *dice_model_let(struct model *model, size_t slot, const struct node *value,
                                   const struct node *body);
 const struct node *dice_model_number(struct model *model, int64_t number, const char *at);

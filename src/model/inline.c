@@ -1,5 +1,6 @@
 #include "model/inline.h"
 
+#include "base/integer.h"
 #include "base/memory.h"
 #include "model/edit.h"
 
@@ -19,11 +20,17 @@ struct copier {
     size_t nodes;
 };
 
-static const struct node *variable(struct model *model, size_t slot, const struct node *like) {
-    return dice_model_add(model, &(struct node){.kind = NODE_VARIABLE,
-                                                .at = like->at,
-                                                .is_throw = like->is_throw,
-                                                .slot = slot});
+/* The part of a named tuple that a pattern or a plain index takes, from 0; or WHOLE. */
+static size_t part_taken(const struct node *node) {
+    if ((node->kind != NODE_PART && node->kind != NODE_INDEX) ||
+        node->operands[0]->kind != NODE_VARIABLE)
+        return WHOLE;
+    if (node->kind == NODE_PART)
+        return node->part.index;
+    const struct node *place = node->operands[1];
+    return place->kind == NODE_NUMBER && place->number > 0 && place->number <= MOST_COPIED_NODES
+               ? to_size((uint64_t)place->number - 1)
+               : WHOLE;
 }
 
 /* A value that has a name needs no second one. */
@@ -45,12 +52,11 @@ static const struct node *copy(struct copier *copier, const struct node *node,
     if (++copier->nodes > MOST_COPIED_NODES ||
         (slot_filled_by(node) != SIZE_MAX && node->kind != NODE_LET))
         return NULL;
-    const bool is_part = node->kind == NODE_PART && node->operands[0]->kind == NODE_VARIABLE;
+    const size_t part = part_taken(node);
     for (const struct renaming *name = names; name; name = name->outer) {
         if (name->part == WHOLE ? node->kind == NODE_VARIABLE && node->slot == name->slot
-                                : is_part && node->operands[0]->slot == name->slot &&
-                                      node->part.index == name->part)
-            return variable(copier->model, name->to, node);
+                                : part == name->part && node->operands[0]->slot == name->slot)
+            return dice_model_variable(copier->model, name->to, node);
     }
     if (node->kind == NODE_LET) {
         const struct node *value = copy(copier, node->operands[0], names);
@@ -68,11 +74,6 @@ static const struct node *copy(struct copier *copier, const struct node *node,
     node = ok ? dice_with_operands(copier->model, node, operands) : NULL;
     dice_free(operands);
     return node;
-}
-
-const struct node *dice_renamed(struct model *model, const struct node *node, size_t slot,
-                                size_t to) {
-    return copy(&(struct copier){model, 0}, node, &(struct renaming){slot, WHOLE, to, NULL});
 }
 
 /* Names the operands of a call or a tuple from `index` on, around a copy of the body. */
@@ -97,13 +98,14 @@ static const struct node *written_out(struct model *model, const struct node *no
     return body && body->depth <= MAX_MODEL_DEPTH ? body : NULL;
 }
 
-/* Whether the arguments meet the dice only in arithmetic. It is for a body that is small. */
-static bool is_arithmetic(const struct node *node) {
+/* Whether the arguments meet the dice only in arithmetic. */
+static bool is_arithmetic(const struct node *node, size_t *visits) {
     if (!node->random || node->need_count == 0)
         return true;
-    bool is = node->kind == NODE_CHAIN || node->kind == NODE_NEGATE || node->kind == NODE_ABS;
+    bool is = (node->kind == NODE_CHAIN || node->kind == NODE_NEGATE || node->kind == NODE_ABS) &&
+              ++*visits <= MOST_COPIED_NODES;
     for (size_t i = 0; is && i < node->count; i++)
-        is = is_arithmetic(node->operands[i]);
+        is = is_arithmetic(node->operands[i], visits);
     return is;
 }
 
@@ -112,27 +114,39 @@ const struct node *dice_inline_call(struct model *model, const struct node *call
     size_t varying = 0;
     for (size_t i = 0; i < call->count; i++)
         varying += call->operands[i]->need_count > 0;
-    const struct node *body =
-        varying > 0 ? written_out(model, call, definition->first_slot, definition->body) : NULL;
-    return body && (varying > 1 || is_arithmetic(definition->body)) ? body : NULL;
+    return varying > 1 || (varying == 1 && is_arithmetic(definition->body, &(size_t){0}))
+               ? written_out(model, call, definition->first_slot, definition->body)
+               : NULL;
 }
 
 /* Whether each part of the slot's tuple that the node takes is one of a tuple of this length. */
 static bool takes_parts_of(const struct node *node, size_t slot, size_t length, size_t *visits) {
     if (!needs_slot(node, slot))
         return true;
-    if (node->kind == NODE_PART && node->operands[0]->kind == NODE_VARIABLE)
-        return node->part.length == length;
+    if (part_taken(node) != WHOLE)
+        return node->kind == NODE_PART ? node->part.length == length : part_taken(node) < length;
     bool takes = node->count > 0 && ++*visits <= MOST_COPIED_NODES;
     for (size_t i = 0; takes && i < node->count; i++)
         takes = takes_parts_of(node->operands[i], slot, length, visits);
     return takes;
 }
 
+/* The tuple may stand within the lets of a call's arguments. */
+static const struct node *split(struct model *model, const struct node *tuple,
+                                const struct node *let) {
+    if (tuple->kind == NODE_TUPLE)
+        return written_out(model, tuple, let->slot, let->operands[1]);
+    const struct node *body = split(model, tuple->operands[1], let);
+    return body ? dice_with_operand(model, tuple, 1, body) : NULL;
+}
+
 const struct node *dice_split_tuple(struct model *model, const struct node *let) {
-    const struct node *tuple = let->operands[0];
-    return tuple->kind == NODE_TUPLE &&
-                   takes_parts_of(let->operands[1], let->slot, tuple->count, &(size_t){0})
-               ? written_out(model, tuple, let->slot, let->operands[1])
-               : NULL;
+    const struct node *value = let->operands[0];
+    const struct definition *definition = value->kind == NODE_CALL ? value->definition : NULL;
+    const struct node *tuple = definition ? definition->body : value;
+    if (tuple->kind != NODE_TUPLE ||
+        !takes_parts_of(let->operands[1], let->slot, tuple->count, &(size_t){0}))
+        return NULL;
+    value = definition ? written_out(model, value, definition->first_slot, tuple) : value;
+    return value ? split(model, value, let) : NULL;
 }

@@ -136,36 +136,16 @@ static const struct node *make_constant(struct model *model, struct value value,
     return node;
 }
 
-/* The node with the slot `from` renamed. `renamed` has the results so far, by id. */
-static const struct node *rename_slot(struct model *model, const struct node *node, size_t from,
-                                      size_t to, const struct node **renamed) {
-    if (!needs_slot(node, from) || renamed[node->id])
-        return renamed[node->id] ? renamed[node->id] : node;
-    if (node->kind == NODE_VARIABLE)
-        return dice_model_add(model, &(struct node){.kind = NODE_VARIABLE,
-                                                    .at = node->at,
-                                                    .is_throw = node->is_throw,
-                                                    .slot = to});
-    const struct node **operands = dice_operands_of(node);
-    for (size_t i = 0; i < node->count; i++)
-        operands[i] = rename_slot(model, operands[i], from, to, renamed);
-    renamed[node->id] = dice_with_operands(model, node, operands);
-    dice_free(operands);
-    return renamed[node->id];
-}
-
 /* The constants get new slots, since the part may call the definition that it is in. */
 const struct model *dice_model_of_part(const struct model *model, const struct node *node,
                                        const struct value *slots, const struct store *store) {
     struct model *part = dice_model_derive(model);
     part->root = node;
     for (size_t i = 0; i < node->need_count; i++) {
-        const struct node **renamed = dice_alloc(part->node_count, sizeof(struct node *));
         const size_t slot = part->slot_count++;
-        const struct node *body = rename_slot(part, part->root, node->needs[i], slot, renamed);
+        const struct node *body = dice_renamed(part, part->root, node->needs[i], slot);
         part->root = dice_model_let(
             part, slot, make_constant(part, slots[node->needs[i]], store, node->at), body);
-        dice_free(renamed);
     }
     return part;
 }

@@ -80,6 +80,9 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
 static const struct node *move_lets(struct rewriter *rewriter, const struct node *node,
                                     size_t *lets, size_t *moved, const struct node **in_place) {
     struct model *model = rewriter->model;
+    const struct node *split = binds_roll(node) ? dice_split_tuple(model, node) : NULL;
+    if (split)
+        return move_lets(rewriter, split, lets, moved, in_place);
     if (!binds_roll(node))
         return *in_place = simplify(rewriter, node);
     const struct node *value = simplify(rewriter, node->operands[0]);

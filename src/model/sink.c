@@ -4,7 +4,6 @@
 
 #include "base/integer.h"
 #include "model/additive.h"
-#include "model/inline.h"
 
 /* ---- Moving a let down to its uses. ---- */
 
@@ -23,12 +22,17 @@ static bool is_choice(const struct node *node) {
     return node->kind == NODE_LET || node->kind == NODE_IF || node->kind == NODE_GIVEN;
 }
 
-/* The let of the sums may move in its turn. */
+/* The let of the sums may move in its turn. A part that is rolled is only found by moving the let.
+ */
 static const struct node *sum_parts(struct model *model, size_t slot, const struct node *value,
                                     const struct node *body) {
-    const struct node *let = dice_sum_parts_over_dice(model, slot, value, body);
-    const struct node *sunk =
-        let ? dice_sink_let(model, let->slot, let->operands[0], let->operands[1]) : NULL;
+    const struct node *plain = dice_without_named_parts(model, slot, value, body);
+    const struct node *let = dice_sum_parts_over_dice(model, slot, value, plain);
+    if (!let)
+        return plain->random && body->kind == NODE_LET && plain->kind != NODE_LET
+                   ? dice_sink_let(model, slot, value, plain)
+                   : NULL;
+    const struct node *sunk = dice_sink_let(model, let->slot, let->operands[0], let->operands[1]);
     return sunk ? sunk : let;
 }
 
@@ -87,22 +91,6 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
     return dice_model_chain(model, rest);
 }
 
-/* Compares the difference of the two sides with 0, if that is a sum over dice. */
-static const struct node *sink_in_comparison(struct model *model, size_t slot,
-                                             const struct node *value, const struct node *node) {
-    const struct links terms = dice_terms_of_difference(node);
-    bool additive = true;
-    for (size_t i = 0; i < terms.count; i++)
-        additive &= !needs_slot(terms.operands[i], slot) ||
-                    dice_is_additive(terms.operands[i], slot, value);
-    const struct node *difference = dice_model_chain(model, terms);
-    return additive ? dice_with_operands(
-                          model, node,
-                          (const struct node *[]){sink_in_chain(model, slot, value, difference),
-                                                  dice_model_number(model, 0, node->at)})
-                    : NULL;
-}
-
 /* Adds the slot's coefficient in `factor` times the node. False unless that is a small constant. */
 static bool add_coefficient(int64_t *coefficient, int64_t factor, const struct node *node,
                             size_t slot) {
@@ -136,6 +124,17 @@ static const struct node *collect(struct model *model, size_t slot, const struct
     const struct node *rest =
         dice_model_let(model, slot, dice_model_number(model, 0, value->at), sum);
     return dice_model_pair(model, dice_model_pair(model, value, OP_MULTIPLY, factor), OP_ADD, rest);
+}
+
+/* The difference of a comparison's sides, if that is a sum over dice or linear in the slot. */
+static const struct node *sink_in_difference(struct model *model, size_t slot,
+                                             const struct node *value, const struct node *node) {
+    const struct links terms = dice_terms_of_difference(node);
+    bool additive = dice_has_dice_to_sum(value);
+    for (size_t i = 0; i < terms.count; i++)
+        additive &= !needs_slot(terms.operands[i], slot) ||
+                    dice_is_additive(terms.operands[i], slot, value);
+    return (additive ? sink_in_chain : collect)(model, slot, value, dice_model_chain(model, terms));
 }
 
 /* The keep in a term such as `highest(r, 2)` of the slot's throw, or NULL. */
@@ -226,8 +225,6 @@ static const struct node *sink_in_branches(struct model *model, size_t slot,
                                            const struct node *value, const struct node *choice) {
     const size_t other = model->slot_count++;
     const struct node *otherwise = dice_renamed(model, choice->operands[2], slot, other);
-    if (!otherwise)
-        return NULL;
     return dice_with_operands(
         model, choice,
         (const struct node *[]){choice->operands[0],
@@ -245,8 +242,11 @@ static bool chooses_apart(const struct node *node, size_t slot, const struct nod
 /* For a node that uses the slot in several operands. */
 static const struct node *sink_among_users(struct model *model, size_t slot,
                                            const struct node *value, const struct node *node) {
-    if (is_comparing(node) && dice_has_dice_to_sum(value))
-        return sink_in_comparison(model, slot, value, node);
+    if (is_comparing(node)) {
+        const struct node *sides[] = {sink_in_difference(model, slot, value, node),
+                                      dice_model_number(model, 0, node->at)};
+        return sides[0] ? dice_with_operands(model, node, sides) : NULL;
+    }
     const struct node *collected = collect(model, slot, value, node);
     if (collected)
         return collected;
