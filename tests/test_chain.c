@@ -3,6 +3,7 @@
 #include "markov/means.h"
 #include "markov/modular.h"
 #include "markov/outcomes.h"
+#include "sums/raw_moments.h"
 #include "support.h"
 
 enum { MOST_STATES = 9, ROWS = 12, STEPS = 3000, OFFSET = 3 * MOST_STATES };
@@ -192,6 +193,49 @@ START_TEST(rounded_rows_are_within_their_error) {
         mpq_clears(rows[i].ended, chances[i], NULL);
         dice_dist_free(rows[i].dist);
     }
+    dice_classification_free(&classes);
+    dice_chain_free(&chain);
+}
+END_TEST
+
+/* A line with no way back, whose weights are long and far apart. */
+START_TEST(rounded_moments_are_within_their_error) {
+    enum { STATES = 40, ORDER = 4, BITS = 30 };
+    struct chain chain;
+    dice_chain_init(&chain);
+    while (chain.state_count < STATES)
+        dice_chain_add_state(&chain);
+    mpz_t weights[4];
+    mpz_inits(weights[0], weights[1], weights[2], weights[3], NULL);
+    for (size_t state = CHAIN_START; state < STATES; state++) {
+        const size_t targets[] = {state, (state + 1) % STATES, CHAIN_END};
+        mpz_set_ui(weights[3], 0);
+        for (size_t i = 0; i < 3; i++) {
+            mpz_ui_pow_ui(weights[i], 3 + 2 * i, to_ulong(random_below(150)));
+            mpz_add(weights[3], weights[3], weights[i]);
+        }
+        for (size_t i = 0; i < 3; i++)
+            dice_chain_add_step(&chain, targets[i], i < 2 ? (int64_t)random_below(4) : 0,
+                                weights[i], weights[3]);
+        dice_chain_close(&chain, state);
+    }
+    struct work work = {.context = context, .repeats = 1};
+    struct classification classes;
+    mpq_t *exact = dice_fractions_new(ORDER + 1);
+    mpq_t *rounded = dice_fractions_new(ORDER + 1);
+    double error = 0;
+    ck_assert(dice_classify(&classes, &chain, &work));
+    ck_assert(dice_chain_moments(exact, ORDER, CHAIN_END, &classes, &work));
+    ck_assert(dice_chain_rounded_moments(rounded, &error, ORDER, BITS, &classes, &work));
+    ck_assert(error > 0 && error < ldexp(1, -BITS));
+    for (size_t k = 0; k <= ORDER; k++) {
+        mpq_sub(rounded[k], rounded[k], exact[k]);
+        mpq_div(rounded[k], rounded[k], exact[k]);
+        ck_assert_double_le(fabs(mpq_get_d(rounded[k])), error);
+    }
+    dice_fractions_free(exact, ORDER + 1);
+    dice_fractions_free(rounded, ORDER + 1);
+    mpz_clears(weights[0], weights[1], weights[2], weights[3], NULL);
     dice_classification_free(&classes);
     dice_chain_free(&chain);
 }
@@ -404,6 +448,7 @@ Suite *chain_suite(void) {
     tcase_add_test(tests, a_pivot_that_the_prime_divides_does_no_harm);
     tcase_add_test(tests, bounds_hold_the_exact_means_of_random_graphs);
     tcase_add_test(tests, rounded_rows_are_within_their_error);
+    tcase_add_test(tests, rounded_moments_are_within_their_error);
     tcase_add_loop_test(tests, bounds_hold_where_a_cycle_recurs, 0, 2);
     tcase_add_test(tests, a_cycle_whose_mean_is_0_has_a_bound);
     return suite;

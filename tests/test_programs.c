@@ -81,7 +81,7 @@ static void check_need(const char *text, enum need need, const struct plays *pla
     if (need < NEED_MOMENTS)
         compare(roll, plays, text);
     else
-        compare_moments(roll, need == NEED_MEAN ? 1 : 4, plays, text);
+        compare_moments(roll, need == NEED_MEAN ? 1 : need == NEED_VARIANCE ? 2 : 4, plays, text);
     char kept[96];
     if (need < NEED_DECIMALS && mpq_cmp_ui(plays->kept, 1, 1) < 0 &&
         gmp_snprintf(kept, sizeof kept, "chance %Qd.", plays->kept) < 40)
@@ -92,7 +92,8 @@ static void check_need(const char *text, enum need need, const struct plays *pla
 }
 
 static void check_program(const char *text, const struct plays *plays) {
-    static const enum need needs[] = {NEED_COUNTS, NEED_DECIMALS, NEED_MOMENTS, NEED_MEAN};
+    static const enum need needs[] = {NEED_COUNTS, NEED_DECIMALS, NEED_MOMENTS, NEED_VARIANCE,
+                                      NEED_MEAN};
     for (size_t i = 0; i < COUNT_OF(needs); i++)
         check_need(text, needs[i], plays);
 }

@@ -297,6 +297,29 @@ START_TEST(stationary_chains_take_unbounded_steps) {
 END_TEST
 
 /* A wait on its own has a formula, and as a term of a sum it is a chain. */
+/* Long weights, a cycle of several states, a least outcome below 0, a unit that is a fraction, and
+ * a mean that dwarfs the deviation. */
+static const char *const ROUNDED_CHAINS[] = {
+    "def y(n) = if n = 0 then 0 else 1 + y((n)d{0, 1:10^9}); y(16)",
+    "def y(n) = if n = 0 then -99 else (d3 - 1) / 7 + y(n - (d200 <= n)); y(200)",
+    ("def y(n, s) = if n = 0 then 0 else if d(n + 5) = 1 then y(n - 1, 0) else s + y(n, 1 - s); "
+     "y(150, 0)"),
+    "def y(n) = if n = 0 then 0 else if d{0, 1:10^30} then 10^9 + y(n - 1) else 1 + y(n); y(20)"};
+
+START_TEST(rounded_moments_print_the_digits_of_exact_ones) {
+    static const char *const questions[] = {"--variance", "--variance --digits 60"};
+    const char *roll = ROUNDED_CHAINS[_i];
+    for (size_t i = 0; i < COUNT_OF(questions); i++) {
+        char *rounded = dice_copy_string(shell("dicecalc '%s' %s", roll, questions[i]).out);
+        ck_assert_uint_gt(strlen(rounded), 5);
+        ck_assert_str_eq(
+            rounded,
+            shell("dicecalc '%s' %s --decimal --exact | cut -f 1", roll, questions[i]).out);
+        dice_free(rounded);
+    }
+}
+END_TEST
+
 START_TEST(the_formula_for_a_wait_matches_its_chain) {
     static const char *const questions[] = {"",
                                             "--exact --rows ..40",
@@ -344,6 +367,8 @@ Suite *recursion_suite(void) {
     tcase_add_loop_test(tests, rolls_meet_their_closed_forms, 0, COUNT_OF(ANSWERS));
     tcase_add_loop_test(tests, refusals_give_the_reason, 0, COUNT_OF(REFUSALS));
     tcase_add_test(tests, a_long_walk_meets_the_gamblers_ruin);
+    tcase_add_loop_test(tests, rounded_moments_print_the_digits_of_exact_ones, 0,
+                        COUNT_OF(ROUNDED_CHAINS));
     tcase_add_loop_test(tests, rounded_chains_print_the_digits_of_exact_ones, 0, 3);
     tcase_add_loop_test(tests, bounded_means_print_the_digits_of_exact_ones, 0, 5);
     tcase_add_test(tests, explain_estimates_a_recursion);

@@ -119,6 +119,31 @@ static inline int64_t length_of(const mpz_t number) {
     return (int64_t)top * GMP_NUMB_BITS + (int64_t)bit_length(mpz_getlimbn(number, top));
 }
 
+/* The exponent at which the mass has at least the precision, and not much more. */
+static int64_t fitting_exponent(const struct flow *flow, const struct mass *mass) {
+    const int64_t spare = length_of(mass->value) - 1 - (int64_t)flow->precision;
+    return mass->exponent - (spare < 0 ? spare - EXPONENT_BITS + 1 : spare) / EXPONENT_BITS;
+}
+
+void dice_add_long_multiple(struct flow *flow, struct mass *to, const struct mass *from,
+                            const mpz_t multiple) {
+    if (mpz_sgn(from->value) == 0)
+        return;
+    const int64_t dropped =
+        max_i64(length_of(multiple) - 1 - (int64_t)flow->precision, 0) / EXPONENT_BITS;
+    struct mass term = {.exponent = from->exponent - dropped};
+    *term.value = *flow->scratch;
+    mpz_tdiv_q_2exp(term.value, multiple, to_ulong(EXPONENT_BITS * dropped));
+    mpz_mul(term.value, term.value, from->value);
+    const int64_t own = fitting_exponent(flow, &term);
+    const int64_t exponent = mpz_sgn(to->value) ? min_i64(own, fitting_exponent(flow, to)) : own;
+    set_exponent(&term, exponent);
+    set_exponent(to, exponent);
+    mpz_add(to->value, to->value, term.value);
+    *flow->scratch = *term.value;
+    flow->roundings += 2;
+}
+
 static void divide_roughly(struct flow *flow, struct mass *mass, const mpz_t parts) {
     const int64_t spare = length_of(mass->value) - 1 - length_of(parts) - (int64_t)flow->precision;
     if (spare < 0)

@@ -48,6 +48,12 @@ static inline double flow_bits(const struct flow *flow) {
     return flow->rounds ? (double)flow->precision + 2 * EXPONENT_BITS : bits_of(flow->denominator);
 }
 
+/* For a multiple of about this size. */
+static inline double add_mass_seconds(const struct flow *flow, const mpz_t multiple) {
+    const double bits = flow_bits(flow);
+    return addmul_seconds(bits, fmin(bits_of(multiple), flow->rounds ? 4 * bits : INFINITY));
+}
+
 void dice_catch_up(struct flow *flow, struct mass *mass);
 
 /* The mass's numerator over the present denominator. */
@@ -60,10 +66,18 @@ static inline mpz_ptr current(struct flow *flow, struct mass *mass) {
 /* Returns the numerator of `from`, with the exponent that `to` then has too. */
 mpz_srcptr dice_align_masses(struct flow *flow, struct mass *to, const struct mass *from);
 
+/* As add_mass(), with only the leading bits of the multiple and of the result. */
+void dice_add_long_multiple(struct flow *flow, struct mass *to, const struct mass *from,
+                            const mpz_t multiple);
+
 /* Adds a multiple of a mass that is current. */
 static inline void add_mass(struct flow *flow, struct mass *to, const struct mass *from,
                             const mpz_t multiple) {
     mpz_ptr sum = current(flow, to);
+    if (flow->rounds && mpz_size(multiple) * GMP_NUMB_BITS > 2 * flow->precision) {
+        dice_add_long_multiple(flow, to, from, multiple);
+        return;
+    }
     if (mpz_sgn(sum) == 0)
         to->exponent = from->exponent;
     mpz_addmul(sum,

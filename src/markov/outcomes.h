@@ -9,6 +9,11 @@
 bool dice_chain_moments(mpq_t *sums, unsigned order, size_t exit,
                         const struct classification *classes, struct work *work);
 
+/* The same for the outcome less the least one, in a chain with no negative cycle whose runs all
+ * end. Each sum is within a factor of exp(error) of the true one, which is about 2^-bits or 0. */
+bool dice_chain_rounded_moments(mpq_t *sums, double *error, unsigned order, uint64_t bits,
+                                const struct classification *classes, struct work *work);
+
 struct chain_rows {
     struct dist *dist; /* of the runs that end; each of its outcomes is possible */
     mpq_t ended;       /* the chance of those */

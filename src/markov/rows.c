@@ -163,10 +163,10 @@ static bool drain(struct levels *levels, size_t component) {
         return ok;
     const size_t steps = levels->unpaid_steps;
     levels->unpaid_steps = 0;
-    const double each = levels->chances
-                            ? WIDE_STEP_SECONDS
-                            : FLOW_STEP_SECONDS + addmul_seconds(flow_bits(&levels->flow),
-                                                                 bits_of(states[members[0]].total));
+    const double each =
+        levels->chances
+            ? WIDE_STEP_SECONDS
+            : FLOW_STEP_SECONDS + add_mass_seconds(&levels->flow, states[members[0]].total);
     return dice_work_spend(levels->work, (double)steps * each);
 }
 

@@ -125,7 +125,7 @@ bool dice_moment_of_part(mpq_t number, const struct node *node, unsigned order,
     dice_roll *roll = NULL;
     struct bounds moment;
     dice_bounds_init(&moment);
-    const bool ok = dice_solve(&roll, part, order == 1 ? NEED_MEAN : NEED_MOMENTS, context) &&
+    const bool ok = dice_solve(&roll, part, order == 1 ? NEED_MEAN : NEED_VARIANCE, context) &&
                     dice_need_numbers(roll, order == 1 ? "mean()" : "variance()", context) &&
                     dice_roll_moment(&moment, roll, order, EXACTLY, context);
     mpq_swap(number, moment.low);

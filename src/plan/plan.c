@@ -40,7 +40,7 @@ static bool probe_recursion(struct plan *plan, enum need need, struct planner *p
     plan->cost = dice_end_probe(&before, &evaluator->work);
     /* An unbounded roll has yet to be deepened for its question. */
     plan->is_small =
-        finished && (need == NEED_MEAN || !(roll->unbounded_above || roll->unbounded_below));
+        finished && (need >= NEED_VARIANCE || !(roll->unbounded_above || roll->unbounded_below));
     dice_roll_free(roll);
     return finished || stopped;
 }
@@ -149,7 +149,7 @@ static enum attempt plan_urn(struct plan *plan, enum need need, struct planner *
 /* ---- Moments alone. ---- */
 
 static unsigned order_for(enum need need) {
-    return need == NEED_MEAN ? 1 : HIGHEST_ORDER;
+    return need == NEED_MEAN ? 1 : need == NEED_VARIANCE ? 2 : HIGHEST_ORDER;
 }
 
 static enum attempt run_moments(dice_roll **roll, enum need need, struct evaluator *evaluator) {
@@ -272,7 +272,7 @@ bool dice_plan_roll(struct roll_plan *plan, const struct model *model, enum need
     /* Counts are out of the throws of the roll as it is written. */
     *plan = (struct roll_plan){.model = need == NEED_COUNTS    ? dice_model_share(model)
                                         : need == NEED_MEAN    ? dice_model_for_mean(model)
-                                        : need == NEED_MOMENTS ? dice_model_for_moments(model)
+                                        : need >= NEED_MOMENTS ? dice_model_for_moments(model)
                                                                : dice_model_simplified(model),
                                .need = need};
     struct planner planner;

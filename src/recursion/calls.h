@@ -9,13 +9,17 @@
 #include "number/bounds.h"
 #include "recursion/explorer.h"
 #include "recursion/tuning.h"
+#include "sums/raw_moments.h"
 
 /* Asks a subproblem for dice_chain_moments() instead of its pmf. */
 struct sums_wanted {
-    mpq_t *sums;
+    struct raw_moments *sums;
     unsigned order;
+    uint64_t bits; /* if above 0, they may be rounded to about so many */
     bool found;
     bool whole; /* every outcome is a whole number */
+    /* The mean, or the central moment of order k, is off by at most error 2^(k width_bits). */
+    double error, width_bits;
 };
 
 /* What has been found of a subproblem. */

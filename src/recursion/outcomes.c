@@ -242,13 +242,40 @@ static bool find_rows(struct solving *solving, const struct classification *clas
     return pmf != NULL;
 }
 
+/* Let Z be the outcome less the least, and W its norm of the highest order. The terms of a central
+ * moment add up to at most (2 W)^k in size, and each has at most k factors that are rounded. */
+static bool round_sums(struct sums_wanted *wanted, const struct classification *classes,
+                       struct work *work) {
+    const unsigned order = wanted->order;
+    mpq_t *sums = wanted->sums->of;
+    if (!dice_chain_rounded_moments(sums, &wanted->error, order, wanted->bits, classes, work))
+        return false;
+    wanted->error *= mpq_sgn(sums[order]) > 0 ? 256 : 0;
+    wanted->width_bits = wanted->error > 0 ? log2_of_fraction(sums[order]) / order : 0;
+    struct raw_moments least;
+    dice_moments_init(&least);
+    mpq_inv(least.of[0], sums[0]);
+    for (unsigned k = 1; k <= order; k++) {
+        set_whole(least.of[k], classes->nearest[CHAIN_START]);
+        mpq_mul(least.of[k], least.of[k], least.of[k - 1]);
+    }
+    dice_moments_add(wanted->sums, &least, order);
+    dice_moments_clear(&least);
+    return true;
+}
+
 static bool find_sums(struct sums_wanted *wanted, const struct classification *classes,
                       mpq_srcptr unit, struct work *work) {
-    wanted->found = dice_chain_moments(wanted->sums, wanted->order, CHAIN_END, classes, work);
+    mpq_t *sums = wanted->sums->of;
+    const bool rounds = wanted->bits > 0 && classes->negative_cycle == CHAIN_END &&
+                        !classes->discards && !classes->endless;
+    wanted->found = rounds ? round_sums(wanted, classes, work)
+                           : dice_chain_moments(sums, wanted->order, CHAIN_END, classes, work);
     wanted->whole = is_whole(unit);
+    wanted->width_bits += log2_of_fraction(unit);
     for (unsigned k = 1; wanted->found && k <= wanted->order; k++)
         for (unsigned i = 0; i < k; i++)
-            mpq_mul(wanted->sums[k], wanted->sums[k], unit);
+            mpq_mul(sums[k], sums[k], unit);
     return wanted->found;
 }
 
@@ -395,8 +422,9 @@ bool dice_sums_by_chain(struct sums_wanted *wanted, const struct node *node,
     const enum attempt result = dice_mean_by_graph(&mean, node, 0, evaluator);
     wanted->found = result == ATTEMPT_DONE;
     wanted->whole = false;
-    mpq_set_ui(wanted->sums[0], 1, 1);
-    mpq_swap(wanted->sums[wanted->order], wanted->order == 1 ? mean.low : wanted->sums[0]);
+    mpq_set_ui(wanted->sums->of[0], 1, 1);
+    if (wanted->order == 1)
+        mpq_swap(wanted->sums->of[1], mean.low);
     dice_bounds_clear(&mean);
     return result != ATTEMPT_FAILED;
 }

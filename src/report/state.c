@@ -42,7 +42,7 @@ void dice_report_clear(struct report *report) {
 enum need dice_report_need(const struct report *report) {
     const struct layout *layout = &report->layout;
     if (asks_one_moment(report->question))
-        return report->question->kind == ASK_MEAN ? NEED_MEAN : NEED_MOMENTS;
+        return report->question->kind == ASK_MEAN ? NEED_MEAN : NEED_VARIANCE;
     if (report->question->kind == ASK_QUANTILE || report->question->kind == ASK_STATISTICS)
         return NEED_DECIMALS;
     return dice_columns_need(layout);

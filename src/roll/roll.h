@@ -18,6 +18,7 @@ enum need {
     NEED_FRACTIONS, /* exact probabilities */
     NEED_DECIMALS,  /* correctly rounded probabilities, and quantiles */
     NEED_MOMENTS,   /* the ends, the mean and the higher moments, exact where they can be */
+    NEED_VARIANCE,  /* and the mean */
     NEED_MEAN
 };
 

@@ -297,9 +297,10 @@ bool dice_roll_for_statistic(const dice_roll **roll, dice_statistic which, dice_
     if ((unsigned)which > DICE_STAT_SD)
         return FAIL(context, DICE_BAD_INPUT, "unknown statistic %d", (int)which);
     const bool needs_chances = which == DICE_STAT_MEDIAN || which == DICE_STAT_MODE;
-    const enum need need = needs_chances             ? NEED_DECIMALS
-                           : which == DICE_STAT_MEAN ? NEED_MEAN
-                                                     : NEED_MOMENTS;
+    const enum need need = needs_chances                                          ? NEED_DECIMALS
+                           : which == DICE_STAT_MEAN                              ? NEED_MEAN
+                           : which == DICE_STAT_VARIANCE || which == DICE_STAT_SD ? NEED_VARIANCE
+                                                                                  : NEED_MOMENTS;
     return dice_roll_for(roll, need, context) && dice_check_numbers(*roll, context);
 }
 

@@ -81,7 +81,7 @@ static enum attempt unbounded_moments(struct moments *moments, const struct node
         return product;
     if (!node->recursive)
         return dice_moments_by_chains(moments, &(unsigned){0}, node, rules->order, evaluator);
-    struct sums_wanted wanted = {.sums = moments->raw.of, .order = rules->order};
+    struct sums_wanted wanted = {.sums = &moments->raw, .order = rules->order};
     if (!dice_sums_by_chain(&wanted, node, evaluator))
         return ATTEMPT_FAILED;
     moments->whole = wanted.whole;
@@ -141,17 +141,40 @@ static bool has_parts(unsigned order, struct evaluator *evaluator) {
 
 /* ---- What a roll knows of its moments. ---- */
 
-void dice_publish_moments(struct refined *refined, const struct moments *moments, unsigned order,
-                          const struct level *level) {
+static void publish(struct refined *refined, const struct raw_moments *raw, unsigned order,
+                    struct level level, double width_bits) {
     struct known_moments *known = dice_alloc(1, sizeof *known);
+    *known = (struct known_moments){.order = order, .level = level, .width_bits = width_bits};
     dice_moments_init(&known->raw);
-    known->order = order;
-    known->level = level ? *level : (struct level){.error_bits = INFINITY};
     for (unsigned k = 0; k <= order; k++)
-        mpq_div(known->raw.of[k], moments->raw.of[k], moments->raw.of[0]);
+        mpq_div(known->raw.of[k], raw->of[k], raw->of[0]);
     known->older = atomic_load(&refined->moments);
     while (!atomic_compare_exchange_weak(&refined->moments, &known->older, known))
         continue;
+}
+
+void dice_publish_moments(struct refined *refined, const struct moments *moments, unsigned order,
+                          const struct level *level) {
+    publish(refined, &moments->raw, order, level ? *level : (struct level){.error_bits = INFINITY},
+            0);
+}
+
+enum attempt dice_round_chain_moments(struct refined *refined, unsigned order, uint64_t bits,
+                                      struct evaluator *evaluator) {
+    const struct node *root = evaluator->model->root;
+    if (root->conditional)
+        return ATTEMPT_UNSUITED;
+    struct raw_moments raw;
+    dice_moments_init(&raw);
+    struct sums_wanted wanted = {&raw, order, .bits = bits};
+    struct level level = {
+        .truncation = evaluator->truncation, .precision = bits, .error_bits = INFINITY};
+    const bool ok = dice_sums_by_chain(&wanted, root, evaluator);
+    level.rounding = wanted.error;
+    if (ok && wanted.found)
+        publish(refined, &raw, order, level, wanted.width_bits);
+    dice_moments_clear(&raw);
+    return ok ? suited_if(wanted.found) : ATTEMPT_FAILED;
 }
 
 /* NULL if there are none of this order. */
@@ -191,6 +214,14 @@ static enum attempt find_moments(enum attempt *found, struct refined *refined,
         dice_publish_moments(refined, &moments, order, way == BY_TRUNCATED_PARTS ? &level : NULL);
     dice_moments_finish(&moments);
     return dice_end_step(&evaluator, result);
+}
+
+static enum attempt find_chain_moments(struct refined *refined, struct truncation truncation,
+                                       unsigned order, uint64_t bits, dice_context *context) {
+    struct evaluator evaluator;
+    dice_begin_step(&evaluator, refined, context);
+    dice_restart(&evaluator, truncation, 0);
+    return dice_end_step(&evaluator, dice_round_chain_moments(refined, order, bits, &evaluator));
 }
 
 static enum way exact_way(const struct refined *refined, const struct level *level) {
@@ -248,18 +279,31 @@ static double truncation_error(const struct level *level, unsigned order, double
     return 5 + order * width - error_bits * share_of_bits(level, order, error_bits);
 }
 
-/* Rounding moves each chance by a share of itself, so W can be one of the level's own norms. */
+/* Rounding moves each chance by a share of itself, so W can be the level's own norm. That of an odd
+ * order k is bounded by Cauchy and Schwarz, E|Y|^k <= sqrt(E[Y^(k-1)] E[Y^(k+1)]), and E|Y| also by
+ * twice the distance from the mean to an end. */
 static bool rounding_error(double *bits, const struct level *level, unsigned order,
                            dice_context *context) {
     *bits = -INFINITY;
     if (level->rounding == 0)
         return true;
-    const unsigned even = order + order % 2;
     struct bounds moment;
     dice_bounds_init(&moment);
-    const bool ok = dice_roll_moment(&moment, level->roll, even, EXACTLY, context);
-    if (ok && mpq_sgn(moment.high) > 0)
-        *bits = 4.5 + log2(level->rounding) + log2_of_fraction(moment.high) * order / even;
+    double width = 0;
+    bool ok = true;
+    for (unsigned k = order == 3 ? 2 : order + order % 2; ok && k <= order + order % 2; k += 2) {
+        ok = dice_roll_moment(&moment, level->roll, k, EXACTLY, context);
+        width += (mpq_sgn(moment.high) > 0 ? log2_of_fraction(moment.high) : -INFINITY) /
+                 (1 + order % 2);
+    }
+    ok = ok && (order > 1 || dice_roll_moment(&moment, level->roll, 1, EXACTLY, context));
+    for (int side = 0; ok && order == 1 && side < 2 && isfinite(width); side++) {
+        dice_outcome_number(moment.low, level->roll, side ? level->roll->max : level->roll->min);
+        mpq_sub(moment.low, moment.low, moment.high);
+        mpq_abs(moment.low, moment.low);
+        width = fmin(width, 1 + log2_of_fraction(moment.low));
+    }
+    *bits = 4.5 + log2(level->rounding) + width;
     dice_bounds_clear(&moment);
     return ok;
 }
@@ -272,6 +316,20 @@ static void widen_moment(struct bounds *moment, double bits) {
     mpq_sub(moment->low, moment->low, error);
     mpq_add(moment->high, moment->high, error);
     mpq_clear(error);
+}
+
+static double size_of(const mpq_t number) {
+    return mpq_sgn(number) ? bits_of(mpq_numref(number)) - bits_of(mpq_denref(number)) : -INFINITY;
+}
+
+/* Widens the moment into bounds, if the chain's rounding has left enough of it. */
+static bool bound_chain_moment(struct bounds *moment, const struct known_moments *known,
+                               unsigned order, mpfr_prec_t bits) {
+    const double error = log2(known->level.rounding) + order * known->width_bits;
+    if (bits == EXACTLY || error > size_of(moment->low) - (double)bits)
+        return false;
+    widen_moment(moment, error + 1);
+    return true;
 }
 
 /* Sets the bounds if the level is good enough, and is otherwise unsuited and sets the goal. A
@@ -289,9 +347,7 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
     if ((level->roll && !dice_roll_moment(moment, level->roll, order, 2 * bits, context)) ||
         !rounding_error(&rounding, level, order, context))
         return ATTEMPT_FAILED;
-    const double size = mpq_sgn(moment->low)
-                            ? bits_of(mpq_numref(moment->low)) - bits_of(mpq_denref(moment->low))
-                            : -INFINITY;
+    const double size = size_of(moment->low);
     const double needed = dice_bits_needed(bits, context);
     const double allowed = fmax(size, -needed) - needed;
     const double truncation =
@@ -344,8 +400,14 @@ static enum attempt approach(struct refined *refined, const struct level *level,
             : QUICK_SECONDS + dice_seconds_for(level, dice_truncation_for(level, goal->error_bits));
     enum attempt found = ATTEMPT_UNSUITED;
     order = order > 1 ? HIGHEST_ORDER : 1;
-    enum attempt result =
-        try_exactly(refined, level, order, isinf(seconds) ? seconds : QUICK_SECONDS, context);
+    enum attempt result = by_own_chain && !agrees && isfinite(goal->error_bits) &&
+                                  dice_worth_trying(&refined->moments_tried, INFINITY)
+                              ? find_chain_moments(refined, level->truncation, order,
+                                                   chain_moment_bits(context), context)
+                              : ATTEMPT_UNSUITED;
+    if (result == ATTEMPT_UNSUITED)
+        result =
+            try_exactly(refined, level, order, isinf(seconds) ? seconds : QUICK_SECONDS, context);
     if (result == ATTEMPT_UNSUITED && by_own_chain && isinf(goal->error_bits) && !agrees)
         result =
             find_moments(&found, refined, level->truncation, BY_CHAIN, order, seconds, context);
@@ -368,8 +430,18 @@ static bool moment_of_outcomes(struct bounds *moment, struct refined *refined, u
         if (known) {
             dice_central_moment(moment->low, &known->raw, order);
             mpq_set(moment->high, moment->low);
-            if (known->level.error_bits == INFINITY)
+            if (known->level.rounding == 0 && known->level.error_bits == INFINITY)
                 return true;
+        }
+        if (known && known->level.rounding > 0) {
+            if (bound_chain_moment(moment, known, order, bits))
+                return true;
+            const uint64_t precision = known->level.precision;
+            const bool gains = bits != EXACTLY && precision < 2 * (uint64_t)bits;
+            if (find_chain_moments(refined, known->level.truncation, known->order,
+                                   gains ? 4 * (uint64_t)bits : 0, context) != ATTEMPT_DONE)
+                return false;
+            continue;
         }
         const struct level *level = dice_latest_level(refined, context);
         if (!level)

@@ -3,6 +3,7 @@
 #define DICE_UNBOUNDED_REFINEMENT_H
 
 #include "eval/moments.h"
+#include "number/decimal.h"
 #include "roll/lazy.h"
 #include "roll/outcomes.h"
 #include "truncation/analysis.h"
@@ -27,11 +28,12 @@ struct level {
     struct level *older;
 };
 
-/* Exact moments: of the true roll, or of one with some parts truncated. */
+/* Moments of the true roll, or of one with some parts truncated. Only a chain's are rounded. */
 struct known_moments {
     struct raw_moments raw;
     unsigned order;
     struct level level; /* with no roll */
+    double width_bits;  /* with the level's `rounding`, as in struct sums_wanted */
     struct known_moments *older;
 };
 
@@ -202,6 +204,14 @@ enum attempt dice_exact_moments(struct moments *moments, unsigned order,
 /* The level is NULL if they are the true ones. */
 void dice_publish_moments(struct refined *refined, const struct moments *moments, unsigned order,
                           const struct level *level);
+/* Enough for most central moments, which lose some to cancellation. */
+static inline uint64_t chain_moment_bits(const dice_context *context) {
+    return 2 * (uint64_t)dice_decimal_bits(context->precision);
+}
+
+/* Publishes a recursive root's moments, from its own chain, rounded to about so many bits. */
+enum attempt dice_round_chain_moments(struct refined *refined, unsigned order, uint64_t bits,
+                                      struct evaluator *evaluator);
 bool dice_refined_moment(struct bounds *moment, const dice_roll *roll, unsigned order,
                          mpfr_prec_t bits, dice_context *context);
 

@@ -485,7 +485,19 @@ static enum attempt as_wait(dice_roll **roll, struct evaluator *evaluator) {
     return result;
 }
 
-/* Bad input is left to the levels, which can say more about it, or get past it. */
+/* Takes over the moments, which have no level. Bad input is left to the levels, which can say more
+ * about it, or get past it. */
+static enum attempt roll_of_moments(dice_roll **roll, struct refined *refined, enum attempt result,
+                                    const struct evaluator *evaluator) {
+    if (result != ATTEMPT_DONE) {
+        dice_refined_free(&refined->base);
+        return evaluator->work.context->status == DICE_BAD_INPUT ? ATTEMPT_UNSUITED : result;
+    }
+    *roll = dice_roll_of_lazy(&refined->base, (struct event){0}, 1);
+    (*roll)->inexact_ends = true;
+    return result;
+}
+
 static enum attempt as_mean(dice_roll **roll, struct start *start) {
     struct evaluator *evaluator = start->evaluator;
     struct moments moments;
@@ -493,20 +505,29 @@ static enum attempt as_mean(dice_roll **roll, struct start *start) {
     dice_restart(evaluator, start->truncation, 0);
     const double outer =
         dice_limit_work(evaluator->model->root->recursive ? INFINITY : QUICK_SECONDS, evaluator);
-    const enum attempt result =
+    enum attempt result =
         dice_unlimit_work(dice_exact_moments(&moments, 1, evaluator), outer, evaluator);
-    if (result == ATTEMPT_DONE) {
-        struct refined *refined = refined_new(start);
+    struct refined *refined = refined_new(start);
+    if (result == ATTEMPT_DONE)
         dice_publish_moments(refined, &moments, 1, NULL);
-        *roll = dice_roll_of_lazy(&refined->base, (struct event){0}, 1);
-        (*roll)->inexact_ends = true;
-        if (evaluator->model->root->conditional)
-            dice_note_conditions(*roll, moments.raw.of[0]);
-    }
+    result = roll_of_moments(roll, refined, result, evaluator);
+    if (result == ATTEMPT_DONE && evaluator->model->root->conditional)
+        dice_note_conditions(*roll, moments.raw.of[0]);
     dice_moments_finish(&moments);
-    return result == ATTEMPT_FAILED && evaluator->work.context->status == DICE_BAD_INPUT
-               ? ATTEMPT_UNSUITED
-               : result;
+    return result;
+}
+
+/* A recursion that adds has a chain, whose moments cost far less than its rows. */
+static enum attempt as_variance(dice_roll **roll, struct start *start) {
+    struct evaluator *evaluator = start->evaluator;
+    const struct node *root = evaluator->model->root;
+    dice_restart(evaluator, start->truncation, 0);
+    if (!root->recursive || root->chooses || !has_trait(root, TRAIT_ADDS, evaluator))
+        return ATTEMPT_UNSUITED;
+    struct refined *refined = refined_new(start);
+    const enum attempt result =
+        dice_round_chain_moments(refined, 2, chain_moment_bits(evaluator->work.context), evaluator);
+    return roll_of_moments(roll, refined, result, evaluator);
 }
 
 static enum attempt solve_unbounded(dice_roll **roll, struct start *start) {
@@ -521,8 +542,9 @@ static enum attempt solve_unbounded(dice_roll **roll, struct start *start) {
         return result;
     if (!dice_pass_hazards(&hazardous, &start->truncation, evaluator))
         return ATTEMPT_FAILED;
-    if (start->need == NEED_MEAN && !hazardous &&
-        (result = as_mean(roll, start)) != ATTEMPT_UNSUITED)
+    if (start->need >= NEED_VARIANCE && !hazardous &&
+        (result = (start->need == NEED_MEAN ? as_mean : as_variance)(roll, start)) !=
+            ATTEMPT_UNSUITED)
         return result;
     if (!add_first_level(start))
         return ATTEMPT_FAILED;
@@ -562,7 +584,7 @@ enum attempt dice_solve_by_refinement(dice_roll **roll, solver_fn *solver, enum 
         result = play_by_chain(roll, &start);
     if (result == ATTEMPT_UNSUITED)
         *roll = roll_of_level(&start);
-    if (result == ATTEMPT_FAILED && need == NEED_MOMENTS && evaluator->calls &&
+    if (result == ATTEMPT_FAILED && need >= NEED_MOMENTS && need != NEED_MEAN && evaluator->calls &&
         evaluator->calls->met_two_sided)
         result = done_if(dice_roll_of_chain_moments(roll, evaluator));
     if (result == ATTEMPT_FAILED)
