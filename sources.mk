@@ -307,6 +307,8 @@ library_sources = \
 	src/model/build.h \
 	src/model/edit.c \
 	src/model/edit.h \
+	src/model/gather.c \
+	src/model/gather.h \
 	src/model/hoist.c \
 	src/model/hoist.h \
 	src/model/inline.c \

@@ -409,10 +409,37 @@ START_TEST(texts_and_tuples_over_arrays_match_plain_loops) {
 }
 END_TEST
 
+START_TEST(names_used_together_match_plain_loops) {
+    static const char *const heads[] = {
+        "let a = d4, b = d4, c = d4, e = d2 in ", "let e = d2, a = d3 - e, b = d5 / 2, c = 2d3 in ",
+        "let a = d3, b = d(a), c = d4, e = d2 in ", "let a = d3, e = d3, b = d3, c = d3 in "};
+    static const char *const forms[] = {"(a + b + c)",
+                                        "(a + b + c - min(a, b, c))",
+                                        "(e - c - a + max(b, c, a) - b)",
+                                        "max(c, 2, b, a)",
+                                        "min(a, b, c)",
+                                        "min(a, b, c, e)",
+                                        "(a + b - c)",
+                                        "max(a, b, b)",
+                                        "(a * b * c)",
+                                        "($ - $)",
+                                        "($ * $)",
+                                        "min(a, $, c, b)",
+                                        "(a + $ + b + c)",
+                                        "(if $ > 3 then $ else d2)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 9, COUNT_OF(forms));
+}
+END_TEST
+
 START_TEST(totals_less_keeps_match_plain_loops) {
-    static const char *const heads[] = {"let r = 4d4 in ", "let r = (d4 - 1)d3 in ",
-                                        "let r = 2d5 in ", "let r = 2d3! in ",
-                                        "let r = 3d{-1, 0.5, 3:2} in "};
+    static const char *const heads[] = {"let r = 4d4 in ",
+                                        "let r = (d4 - 1)d3 in ",
+                                        "let r = 2d5 in ",
+                                        "let r = 2d3! in ",
+                                        "let r = 3d{-1, 0.5, 3:2} in ",
+                                        "let r = pool(2d3, {d4, 2}, (d2 - 1)d2) in ",
+                                        "let r = {d3, d5} in ",
+                                        "let r = 4d3kh2 in "};
     static const char *const forms[] = {"(r - highest(r))",
                                         "(lowest(r, 2) - r + d3)",
                                         "(2 + r - highest(r, 2) - lowest(r))",
@@ -433,6 +460,10 @@ END_TEST
 static const char *const answers[][2] = {
     {"'let t = (1000d6, 1000d8) in t[1] + t[2]' --variance --exact", "24500/3"},
     {"'let r = 2000d6, h = count(r, >= 3), c = count(r, 6) in (h - c)d6cs4 + c' --variance", "375"},
+    {"'let r = 3d300 in highest(r) - lowest(r)' --sum 299 --exact", "299/4500000"},
+    {"'let a = d999, b = d999, c = d999, e = d999 in a + b + c + e - min(a, b, c, e)' --sum 2997 "
+     "--exact",
+     "1331/332001998667"},
     {"'10d6/10' --sum 3..4 --exact", "10384949/15116544"},
     {"'(10^12)d6/10^12' --sum 3.500002..", "0.120783352319376"},
     {"'2^d100' --mean --exact", "50706024009129176059868128215/2"},
@@ -490,6 +521,7 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, additive_parts_match_plain_loops);
     tcase_add_test(tests, dice_rolled_for_each_hit_match_plain_loops);
     tcase_add_test(tests, texts_and_tuples_over_arrays_match_plain_loops);
+    tcase_add_test(tests, names_used_together_match_plain_loops);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);

@@ -175,6 +175,7 @@ static bool gives_numbers(const struct node *node, size_t *branches) {
     case NODE_CALL:
         return !node->recursive && gives_numbers(node->definition->body, branches);
     case NODE_IF:
+    case NODE_GROUP:
     case NODE_POOL:
     case NODE_FACES:
         if (++*branches > MOST_BRANCHES)

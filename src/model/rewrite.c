@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "model/additive.h"
 #include "model/edit.h"
+#include "model/gather.h"
 #include "model/hoist.h"
 #include "model/inline.h"
 #include "model/sink.h"
@@ -76,13 +77,19 @@ static bool binds_roll(const struct node *node) {
 
 static const struct node *simplify(struct rewriter *rewriter, const struct node *node);
 
+/* The let of a tuple as several, or several as that of a throw; or NULL. */
+static const struct node *regrouped(struct model *model, const struct node *let) {
+    const struct node *split = dice_split_tuple(model, let);
+    return split ? split : dice_gather_lets(model, let);
+}
+
 /* For a run of lets. It counts them, and those that have moved. */
 static const struct node *move_lets(struct rewriter *rewriter, const struct node *node,
                                     size_t *lets, size_t *moved, const struct node **in_place) {
     struct model *model = rewriter->model;
-    const struct node *split = binds_roll(node) ? dice_split_tuple(model, node) : NULL;
-    if (split)
-        return move_lets(rewriter, split, lets, moved, in_place);
+    const struct node *other = binds_roll(node) ? regrouped(model, node) : NULL;
+    if (other)
+        return move_lets(rewriter, other, lets, moved, in_place);
     if (!binds_roll(node))
         return *in_place = simplify(rewriter, node);
     const struct node *value = simplify(rewriter, node->operands[0]);
@@ -109,9 +116,9 @@ static bool is_polynomial(const struct node *node) {
 /* Loops over a fixed body are so quick that one table inside them costs more than the loop it
  * saves. The moments of a polynomial need no table. */
 static const struct node *simplify_lets(struct rewriter *rewriter, const struct node *let) {
-    const struct node *split = dice_split_tuple(rewriter->model, let);
-    if (split)
-        return simplify(rewriter, split);
+    const struct node *other = regrouped(rewriter->model, let);
+    if (other)
+        return simplify(rewriter, other);
     const struct node *body = let;
     while (binds_roll(body))
         body = body->operands[1];

@@ -180,17 +180,25 @@ static const struct node *drop_kept(struct model *model, const struct node *sum,
     return rest;
 }
 
+static int64_t fewest_dice(const struct node *throw) {
+    if (throw->kind == NODE_COPIES && throw->operands[0]->kind == NODE_NUMBER)
+        return max_i64(throw->operands[0]->number, 0);
+    int64_t fewest = throw->kind == NODE_GROUP ? (int64_t) throw->count : 0;
+    for (size_t i = 0; throw->kind == NODE_POOL && i < throw->count; i++)
+        fewest += min_i64(fewest_dice(throw->operands[i]), INT64_MAX - fewest);
+    return fewest;
+}
+
 /* `r - lowest(r)` is the total of `r` with `dl1`. NULL unless that leaves one use of the slot. */
 static const struct node *as_drops(struct model *model, size_t slot, const struct node *value,
                                    const struct node *sum) {
-    if (!is_sum(sum) || value->kind != NODE_COPIES || !dice_is_numeric(value))
+    if (!is_sum(sum) || !value->is_throw || !dice_is_numeric(value))
         return NULL;
     size_t whole = 0;
     while (whole < sum->count && !is_total_of(sum->operands[whole], slot))
         whole++;
-    const struct node *count = value->operands[0];
-    const int64_t fewest = count->kind == NODE_NUMBER ? max_i64(count->number, 0) : 0;
-    const struct node *rest = whole < sum->count ? drop_kept(model, sum, whole, fewest) : NULL;
+    const struct node *rest =
+        whole < sum->count ? drop_kept(model, sum, whole, fewest_dice(value)) : NULL;
     if (!rest)
         return NULL;
     struct links terms = {0};

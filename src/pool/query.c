@@ -221,9 +221,10 @@ static bool suits_sweep(const struct fold_program *program, double throws) {
     double dice = 0;
     for (size_t i = 0; i < route->generator_count; i++)
         dice += (double)route->generators[i].most;
-    const double states =
-        fmin(program->state_bound, throws * (double)route->step_count / (dice + 1));
-    return route->cells < 0x1p62 && states * FAR_STATE_SECONDS <= 3 * throws * THROW_SECONDS;
+    const double carried = throws * (double)route->step_count / (dice + 1);
+    const double seconds = fmax(fmin(program->key_bound, carried) * FAR_STATE_SECONDS,
+                                fmin(program->state_bound, carried) * MOVE_SECONDS);
+    return route->cells < 0x1p62 && seconds <= 3 * throws * THROW_SECONDS;
 }
 
 static bool is_deck_for(const struct generator *generator, const struct generator *dice) {

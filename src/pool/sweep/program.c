@@ -218,6 +218,7 @@ static void find_bounds(struct fold_program *program, const struct maker *maker)
         const double states = bits < 500 ? exp2(bits + sum_bits) : exp2(500) * bits;
         const struct route_step *own = &program->route.steps[step];
         program->state_bound += states;
+        program->key_bound += states / exp2(sum_bits);
         program->cell_bound += states * cells;
         if (mpz_sgn(own->deal.rest) == 0)
             cells /= (double)program->route.digits[own->generator].radix;

@@ -37,7 +37,8 @@ struct fold_program {
     /* The sum over the steps of the product of the registers' ranges. It is far more than the
      * states that there will be, and serves to compare two programs. */
     double state_bound;
-    double cell_bound; /* the same, times the cells of the generators that are not used up */
+    double key_bound;  /* the same without the running sum */
+    double cell_bound; /* the first, times the cells of the generators that are not used up */
 };
 
 /* Takes over a route that has at least one step. */
