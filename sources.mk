@@ -434,6 +434,8 @@ library_sources = \
 	src/pool/sweep/circuit.c \
 	src/pool/sweep/circuit.h \
 	src/pool/sweep/forecast.c \
+	src/pool/sweep/layer.c \
+	src/pool/sweep/layer.h \
 	src/pool/sweep/program.c \
 	src/pool/sweep/program.h \
 	src/pool/sweep/route.c \
@@ -442,6 +444,8 @@ library_sources = \
 	src/pool/sweep/start.c \
 	src/pool/sweep/sweep.c \
 	src/pool/sweep/sweep.h \
+	src/pool/sweep/ways.c \
+	src/pool/sweep/ways.h \
 	src/pool/tuning.h \
 	src/puzzles/add.c \
 	src/puzzles/add.h \

@@ -448,7 +448,7 @@ START_TEST(too_many_states_are_refused_early) {
     assert_refused("highest(sets((10^9)d6))", DICE_OVER_LIMIT, 1);
     assert_refused("let r = 40d20 in (sorted(sets(r)), straight(r), r)", DICE_OVER_LIMIT, 1);
     assert_refused("let r = 5000d6 in count(r, 6) >= 2 and count(r, 1) >= 2", DICE_OVER_LIMIT, 1);
-    assert_refused("without(120d10, 120d10)", DICE_OVER_LIMIT, 1);
+    assert_refused("without(400d10, 400d10)", DICE_OVER_LIMIT, 1);
     assert_refused("let r = 200d20 in (r, straight(r), count(sets(r), 2))", DICE_OVER_LIMIT, 1);
     assert_refused("let h = draw(50000, deck{1..4:50000}) in "
                    "count(h, 1) > count(draw(50000, without(deck{1..4:50000}, h)), 1)",

@@ -180,6 +180,7 @@ static struct sample take_sample(const struct fold_program *program, const struc
     double states = 1;
     double cells = (double)start->length;
     double weights = cells;
+    double stored = weights;
     struct sample sample = {.states = states, .weights = weights};
     for (size_t i = 0; i < route->step_count; i++) {
         const struct route_step *step = &route->steps[i];
@@ -187,10 +188,11 @@ static struct sample take_sample(const struct fold_program *program, const struc
         const double moves = follow(&sampler, step, --steps_left[step->generator]);
         const double seconds = moves * (states * run_seconds(&sampler.machine, states) +
                                         fmax(cells, weights / 4) * each);
-        const double weights_before = weights;
+        const double stored_before = stored;
         states = classes_among(sampler.hashes[0], count);
         cells = fmax(states, classes_among(sampler.hashes[1], count));
         weights = fmax(cells, weights_spanned(&sampler));
+        stored = program->deferred[i] ? stored : weights;
         sample.most_cells = fmax(sample.most_cells, cells);
         if (i < progress.steps) {
             sample.states = states;
@@ -199,7 +201,7 @@ static struct sample take_sample(const struct fold_program *program, const struc
         }
         const double key_bytes = (double)(sampler.machine.after_count * sizeof(int64_t));
         sample.seconds += seconds;
-        const double bytes = fmax((weights_before + weights) * number_bytes,
+        const double bytes = fmax((stored_before + stored) * number_bytes,
                                   i + 1 < route->step_count
                                       ? 0
                                       : weights * number_bytes +

@@ -226,6 +226,24 @@ static void find_bounds(struct fold_program *program, const struct maker *maker)
     dice_free(changes);
 }
 
+/* Each state after such a step has one origin, since the step forgets nothing and keeps its input
+ * whole. The next step uses that up. It pays only where a cell has many weights. */
+static void find_deferred(struct fold_program *program) {
+    const struct route *route = &program->route;
+    bool *deferred = program->deferred = dice_alloc(route->step_count, sizeof *deferred);
+    for (size_t step = 0; program->running_sum && step < program->settles_from; step++) {
+        const struct route_step *own = &route->steps[step];
+        deferred[step] = own->input != ZERO_WIRE &&
+                         program->lifetimes[own->input].used == step + 1 &&
+                         (uint64_t)program->circuit->wires[own->input].ceiling >=
+                             route->digits[own->generator].radix - 1;
+    }
+    for (const struct lifetime *own = program->lifetimes;
+         own < program->lifetimes + program->register_count; own++)
+        if (own->varies && own->made < own->used && own->used < route->step_count)
+            deferred[own->used] = false;
+}
+
 void dice_program_of(struct fold_program *program, const struct fold_circuit *circuit,
                      struct route route) {
     const size_t room = circuit->wire_count + circuit->term_count;
@@ -256,6 +274,7 @@ void dice_program_of(struct fold_program *program, const struct fold_circuit *ci
     }
     sort_by_step(program, &maker);
     find_bounds(program, &maker);
+    find_deferred(program);
     dice_free(maker.outlooks);
     dice_free(maker.sum_bits);
     dice_free(maker.made);
@@ -266,6 +285,7 @@ void dice_program_free(struct fold_program *program) {
     dice_free(program->instructions);
     dice_free(program->starts);
     dice_free(program->gains);
+    dice_free(program->deferred);
     dice_free(program->lifetimes);
 }
 

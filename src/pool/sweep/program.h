@@ -32,6 +32,7 @@ struct fold_program {
     size_t running_sum; /* its wire, or ZERO_WIRE */
     int64_t sum_unit;   /* which divides all of its factors, and counts the gains */
     size_t *gains;      /* by step: the register */
+    bool *deferred;     /* by step; see layer.h */
     /* After this step, no later input matters in a state whose quotas are all 0. */
     size_t settles_from;
     /* The sum over the steps of the product of the registers' ranges. It is far more than the

@@ -7,6 +7,7 @@
 #include <assert.h>
 
 #include "distribution/tally.h"
+#include "pool/sweep/layer.h"
 
 /* ---- A sweep between two steps. ---- */
 
@@ -14,33 +15,6 @@
 static size_t wrapped_size(uint64_t offset) {
     return to_size(offset & SIZE_MAX);
 }
-
-struct layer_state {
-    struct cell_window window;
-    size_t first; /* of its weights among the layer's: cell by cell, and in a cell sum by sum */
-    bool settled; /* the rest of the throw has been dealt, so its only cell is 0 */
-};
-
-struct layer {
-    struct keys keys;
-    struct layer_state *states;
-    struct vector weights;
-    double used; /* their number, which is known before they are made */
-};
-
-/* The ways to deal each number of a span, the greatest first, for one number left. */
-struct ways {
-    struct deal_span span;
-    size_t first; /* among the table's; SIZE_MAX until they are found */
-};
-
-struct ways_table {
-    const struct deal *deal;
-    struct ways *rows; /* by number left */
-    size_t row_count;
-    struct vector numbers;
-    size_t used;
-};
 
 /* Where one number dealt leads from a state. */
 struct transition {
@@ -66,12 +40,13 @@ struct sweep {
     struct number_system arithmetic;
     struct machine machine;
     const struct route_step *step;
-    struct layer now, next;
+    struct layer now, next, spare;  /* the last is the source of a deferred one */
     struct deal_span *spans;        /* by state: the numbers that it can deal */
     struct transition *transitions; /* for each of those in turn */
     size_t transition_count;
-    struct ways_table ways;
-    mpz_srcptr *rests; /* by generator: the weight of its faces after this step */
+    struct ways_table ways, spare_ways;
+    struct vector scaled; /* the weights of one cell of a deferred layer */
+    mpz_srcptr *rests;    /* by generator: the weight of its faces after this step */
     /* By number dealt. `up_to` holds cells that can also deal every smaller number. */
     struct movers *movers, *up_to;
     struct move *moves;
@@ -81,32 +56,15 @@ struct sweep {
     struct work *work;
 };
 
-static size_t cell_length(const struct layer_state *state) {
-    return to_size(distance(state->window.least, state->window.most)) + 1;
-}
-
 static struct digit step_digit(const struct sweep *sweep) {
     return sweep->program->route.digits[sweep->step->generator];
 }
 
-static void free_layer(struct layer *layer) {
-    dice_keys_free(&layer->keys);
-    dice_free(layer->states);
-    dice_vector_free(&layer->weights);
-    *layer = (struct layer){0};
-}
-
 static double bytes_held(const struct sweep *sweep) {
-    const size_t states = sweep->now.keys.count + sweep->next.keys.count;
-    const double weights = sweep->now.used + sweep->next.used;
-    /* Arrays that double are three quarters full on average. */
-    return weights * dice_number_bytes(sweep->arithmetic) +
-           (double)sweep->ways.numbers.length * dice_number_bytes(sweep->ways.numbers.arithmetic) +
-           keys_bytes(&sweep->now.keys) + keys_bytes(&sweep->next.keys) +
-           keys_bytes(sweep->machine.bags) +
-           ((double)states * (sizeof(struct layer_state) + sizeof(struct deal_span)) +
-            (double)sweep->transition_count * sizeof(struct transition)) /
-               0.75;
+    return dice_layer_bytes(&sweep->now, sweep->arithmetic) +
+           dice_layer_bytes(&sweep->next, sweep->arithmetic) + ways_bytes(&sweep->ways) +
+           ways_bytes(&sweep->spare_ways) + keys_bytes(sweep->machine.bags) +
+           (double)sweep->transition_count * sizeof(struct transition) / 0.75;
 }
 
 /* States can multiply for long before one step is too large, so a long sweep looks ahead, from
@@ -131,44 +89,7 @@ static bool spend(struct sweep *sweep, double seconds) {
     return dice_work_spend(sweep->work, seconds);
 }
 
-/* ---- The ways of one step. ---- */
-
-static bool is_open_face(const struct deal *deal) {
-    return deal && deal->dealing == DEAL_DICE && mpz_sgn(deal->rest) > 0;
-}
-
-static size_t span_length(struct deal_span span) {
-    return to_size(span.last - span.first) + 1;
-}
-
-/* A bound for any number left up to this. */
-static double ways_bits(const struct deal *deal, double left) {
-    if (deal->dealing == DEAL_CARDS) {
-        const double cards = mpz_get_d(deal->weight) * (1 + 0x1p-50);
-        return fits_i64(deal->weight) ? dice_binomial_bits(cards, fmin(left, cards / 2)) + 1
-                                      : left * bits_of(deal->weight);
-    }
-    if (deal->dealing == DEAL_SETS)
-        return left + bits_of(deal->weight) + bits_of(deal->rest);
-    const double weight_bits = log2_of(deal->weight);
-    return left * (weight_bits + (mpz_sgn(deal->rest) ? log2(1 + exp2(-weight_bits)) : 0));
-}
-
-/* The rows stay if they are the same for this deal, as they are for the faces of a fair die. */
-static void use_deal(struct sweep *sweep) {
-    struct ways_table *table = &sweep->ways;
-    const struct deal *deal = &sweep->step->deal;
-    if (!is_open_face(table->deal) || !is_open_face(deal) ||
-        mpz_cmp(table->deal->weight, deal->weight) != 0) {
-        for (size_t left = 0; left < table->row_count; left++)
-            table->rows[left].first = SIZE_MAX;
-        dice_vector_free(&table->numbers);
-        table->numbers.arithmetic =
-            with_bits(sweep->arithmetic, ways_bits(deal, (double)table->row_count - 1));
-        table->used = 0;
-    }
-    table->deal = deal;
-}
+/* ---- The first half of a step, which runs the folds and changes no weight. ---- */
 
 /* By number left, whether its row is missing and some cell may need it. For dice_free(). */
 static bool *missing_rows(struct sweep *sweep) {
@@ -182,109 +103,22 @@ static bool *missing_rows(struct sweep *sweep) {
     }
     for (size_t i = 0; digit.radix > FEW_DEALT && i < layer->keys.count; i++) {
         const struct layer_state *state = &layer->states[i];
-        size_t start = state->first;
         for (uint64_t cell = state->window.low; cell <= state->window.high; cell++) {
             const size_t left = to_size(digit_of(cell, digit));
             if (!missing[left] && table->rows[left].first == SIZE_MAX)
-                missing[left] = dice_slice_trim(&(struct slice){&layer->weights, start},
-                                                cell_length(state)) > 0;
-            start += cell_length(state);
+                missing[left] = sums_in(layer, i, cell).length > 0;
         }
     }
     return missing;
 }
 
-/* Returns where they start. */
-static size_t add_ways(struct ways_table *table, uint64_t left, struct deal_span span) {
-    mpz_t ways;
-    mpz_init(ways);
-    dice_first_ways(ways, table->deal, left, span.first);
-    table->used += span_length(span);
-    for (uint64_t dealt = span.first; dealt <= span.last; dealt++) {
-        if (dealt > span.first)
-            dice_next_ways(ways, table->deal, left, dealt - 1);
-        dice_slice_set(slice_at(&table->numbers, table->used - 1 - to_size(dealt - span.first)),
-                       ways);
-    }
-    mpz_clear(ways);
-    return table->used - span_length(span);
-}
-
-/* By Pascal's rule: the one die more shows the face, or it does not. */
-static size_t add_ways_after(struct ways_table *table, struct ways before, struct slice weight) {
-    const struct slice from = slice_at(&table->numbers, before.first);
-    const size_t length = span_length(before.span);
-    slice_add_multiple(slice_at(&table->numbers, table->used), from, length, weight);
-    dice_slice_add(slice_at(&table->numbers, table->used + 1), from, length);
-    table->used += length + 1;
-    return table->used - length - 1;
-}
-
-static bool follows_pascal(const struct ways_table *table, const bool *missing, size_t left) {
-    return table->deal->dealing != DEAL_CARDS && mpz_sgn(table->deal->rest) > 0 && left > 1 &&
-           (missing[left - 1] || table->rows[left - 1].first != SIZE_MAX);
-}
-
-/* Sets the spans of the missing rows, and makes room for them. Cards have the same ways whatever is
- * left, so those share one row, over `all`. */
-static bool afford_ways(struct sweep *sweep, const bool *missing, struct deal_span *all) {
-    struct ways_table *table = &sweep->ways;
-    const struct number_system arithmetic = table->numbers.arithmetic;
-    double singly = 0;
-    double by_pascal = 0;
-    double rows = 0;
-    *all = (struct deal_span){UINT64_MAX, 0};
-    for (size_t left = 0; left < table->row_count; left++) {
-        if (!missing[left])
-            continue;
-        const struct deal_span span = table->rows[left].span = dice_deal_span(table->deal, left);
-        *(follows_pascal(table, missing, left) ? &by_pascal : &singly) += (double)span_length(span);
-        *all = (struct deal_span){min_u64(all->first, span.first), max_u64(all->last, span.last)};
-        rows++;
-    }
-    if (rows == 0)
-        return true;
-    if (table->deal->dealing == DEAL_CARDS) {
-        singly = (double)span_length(*all);
-        rows = 1;
-    }
-    const double seconds = singly * WAYS_PASSES * pass_seconds(arithmetic.bits / 2) +
-                           fmin(rows, singly) * dice_number_cost(arithmetic.bits / 2).seconds +
-                           by_pascal * 3 * dice_add_seconds(arithmetic);
-    const double bytes = (singly + by_pascal) * dice_number_bytes(arithmetic);
-    if (!dice_work_charge(sweep->work, seconds + fresh_seconds(bytes), bytes_held(sweep) + bytes))
-        return false;
-    dice_vector_reserve(&table->numbers, table->used + to_size(singly + by_pascal));
-    return true;
-}
-
 static bool find_ways(struct sweep *sweep) {
-    struct ways_table *table = &sweep->ways;
-    use_deal(sweep);
+    dice_use_deal(&sweep->ways, &sweep->step->deal, sweep->arithmetic);
     bool *missing = missing_rows(sweep);
-    struct deal_span all;
-    const bool ok = afford_ways(sweep, missing, &all);
-    if (ok && all.first <= all.last) {
-        const bool cards = table->deal->dealing == DEAL_CARDS;
-        struct vector weight = dice_vector_new(table->numbers.arithmetic, 1);
-        const size_t shared = cards ? add_ways(table, 0, all) : 0;
-        if (!cards && table->row_count > 1)
-            dice_slice_set(slice_at(&weight, 0), table->deal->weight);
-        for (size_t left = 0; left < table->row_count; left++) {
-            struct ways *row = &table->rows[left];
-            if (missing[left])
-                row->first = cards ? shared + to_size(all.last - row->span.last)
-                             : follows_pascal(table, missing, left)
-                                 ? add_ways_after(table, row[-1], slice_at(&weight, 0))
-                                 : add_ways(table, left, row->span);
-        }
-        dice_vector_free(&weight);
-    }
+    const bool ok = dice_find_ways(&sweep->ways, missing, bytes_held(sweep), sweep->work);
     dice_free(missing);
     return ok;
 }
-
-/* ---- The first half of a step, which runs the folds and changes no weight. ---- */
 
 static void add_movers(struct movers *movers, struct movers more) {
     widen(&movers->window, more.window);
@@ -295,18 +129,14 @@ static void add_movers(struct movers *movers, struct movers more) {
 static void find_movers(struct sweep *sweep, size_t number, double each) {
     const struct layer_state *state = &sweep->now.states[number];
     const struct digit digit = step_digit(sweep);
-    const size_t count = cell_length(state);
     struct deal_span all = {UINT64_MAX, 0};
-    size_t start = state->first;
-    for (uint64_t cell = state->window.low; cell <= state->window.high; cell++, start += count) {
-        struct slice sums = slice_at(&sweep->now.weights, start);
-        const size_t length = dice_slice_trim(&sums, count);
-        if (length == 0)
+    for (uint64_t cell = state->window.low; cell <= state->window.high; cell++) {
+        const struct cell_sums sums = sums_in(&sweep->now, number, cell);
+        if (sums.length == 0)
             continue;
         const struct deal_span span = sweep->ways.rows[digit_of(cell, digit)].span;
-        const int64_t least = offset_by(state->window.least, sums.start - start);
-        const struct movers own = {{cell, cell, least, offset_by(least, length - 1)},
-                                   MOVE_SECONDS + (double)length * each};
+        const struct movers own = {{cell, cell, sums.least, offset_by(sums.least, sums.length - 1)},
+                                   MOVE_SECONDS + (double)sums.length * each};
         if (span.first == 0)
             add_movers(&sweep->up_to[span.last], own);
         else
@@ -396,18 +226,11 @@ static bool plan_step(struct sweep *sweep, double *seconds) {
 /* Gives the next layer its weights, all 0, if filling them in `seconds` can be afforded. */
 static bool lay_out(struct sweep *sweep, double seconds) {
     struct layer *next = &sweep->next;
-    next->used = 0;
-    for (const struct layer_state *own = next->states; own < next->states + next->keys.count; own++)
-        next->used += window_size(own->window);
+    dice_layer_measure(next);
     const double clearing = next->used * dice_number_bytes(sweep->arithmetic) * LAYER_BYTE_SECONDS;
     if (!afford(sweep, next, seconds + clearing))
         return false;
-    size_t used = 0;
-    for (struct layer_state *own = next->states; own < next->states + next->keys.count; own++) {
-        own->first = used;
-        used += to_size(own->window.high - own->window.low + 1) * cell_length(own);
-    }
-    dice_vector_renew(&next->weights, sweep->arithmetic, used);
+    dice_layer_lay_out(next, sweep->arithmetic);
     return spend(sweep, clearing);
 }
 
@@ -459,10 +282,6 @@ static struct slice ways_to_finish(const struct sweep *sweep, struct settling *s
     return slice;
 }
 
-static struct slice ways_to_deal(struct sweep *sweep, const struct ways *row, uint64_t dealt) {
-    return slice_at(&sweep->ways.numbers, row->first + to_size(row->span.last - dealt));
-}
-
 /* The ways to deal any number of a span from a cell, and then anything. */
 static struct slice ways_to_settle(struct sweep *sweep, struct settling *settling, uint64_t cell,
                                    const struct ways *row, struct deal_span span) {
@@ -480,7 +299,7 @@ static struct slice ways_to_settle(struct sweep *sweep, struct settling *settlin
     struct slice finish = {0};
     for (uint64_t dealt = span.last + 1; !settling->failed && dealt-- > span.first;) {
         finish = ways_to_finish(sweep, settling, cell - dealt * unit, finish);
-        slice_add_multiple(sum, finish, 1, ways_to_deal(sweep, row, dealt));
+        slice_add_multiple(sum, finish, 1, ways_to_deal(&sweep->ways, row, dealt));
         settling->seconds += each;
         if (settling->seconds > FORECAST_SECONDS) {
             settling->failed = !spend(sweep, settling->seconds);
@@ -537,10 +356,21 @@ static void carry_cell(struct sweep *sweep, struct settling *settling, uint64_t 
             count = (move - i)->settles_from > 0 ? i : count;
         for (size_t i = 0; i < count; i++, move--)
             sweep->places[i] = skipped + move->origin + wrapped_size(cell) * move->cell_length;
-        dice_slice_add_multiples(next, sweep->places, ways_to_deal(sweep, row, end - 1), count,
-                                 sums, length);
+        dice_slice_add_multiples(next, sweep->places, ways_to_deal(&sweep->ways, row, end - 1),
+                                 count, sums, length);
         end -= count;
     }
+}
+
+static struct slice weights_of(struct sweep *sweep, struct cell_sums sums) {
+    if (!sums.factor.vector)
+        return sums.weights;
+    dice_vector_reserve(&sweep->scaled, sums.length);
+    const struct slice scaled = slice_at(&sweep->scaled, 0);
+    dice_slice_clear(scaled, sums.length);
+    sweep->scaled.roundings = 0;
+    slice_add_multiple(scaled, sums.weights, sums.length, sums.factor);
+    return scaled;
 }
 
 /* Adds the weights to the next layer's, which are laid out and 0. */
@@ -553,19 +383,15 @@ static bool carry_step(struct sweep *sweep, double seconds) {
     bool ok = true;
     for (size_t number = 0; ok && number < sweep->now.keys.count; number++) {
         const struct layer_state *state = &sweep->now.states[number];
-        const size_t count = cell_length(state);
         const bool settles = find_moves(sweep, number, transitions);
         transitions += span_length(sweep->spans[number]);
         any_settles |= settles;
         settling.seconds = 0;
-        size_t start = state->first;
-        for (uint64_t cell = state->window.low; cell <= state->window.high;
-             cell++, start += count) {
-            struct slice sums = slice_at(&sweep->now.weights, start);
-            const size_t length = dice_slice_trim(&sums, count);
-            if (length > 0)
-                carry_cell(sweep, settles ? &settling : NULL, cell, sums, length,
-                           sums.start - start);
+        for (uint64_t cell = state->window.low; cell <= state->window.high; cell++) {
+            const struct cell_sums sums = sums_in(&sweep->now, number, cell);
+            if (sums.length > 0)
+                carry_cell(sweep, settles ? &settling : NULL, cell, weights_of(sweep, sums),
+                           sums.length, to_size(distance(state->window.least, sums.least)));
         }
         ok = !settling.failed &&
              spend(sweep, seconds / (double)sweep->now.keys.count + settling.seconds);
@@ -586,11 +412,47 @@ static bool carry_step(struct sweep *sweep, double seconds) {
 
 /* ---- The whole sweep. ---- */
 
+static void swap_layers(struct layer *a, struct layer *b) {
+    const struct layer other = *a;
+    *a = *b;
+    *b = other;
+}
+
 static void advance(struct sweep *sweep) {
-    const struct layer spent = sweep->now;
-    sweep->now = sweep->next;
-    sweep->next = spent;
-    dice_keys_free(&sweep->next.keys);
+    dice_layer_trim(&sweep->next);
+    if (sweep->now.source)
+        swap_layers(&sweep->now, &sweep->spare);
+    swap_layers(&sweep->now, &sweep->next);
+    dice_layer_empty(&sweep->next);
+}
+
+/* In place of the second half of a step. The next step then does the work. */
+static bool defer_step(struct sweep *sweep, double seconds) {
+    struct layer *next = &sweep->next;
+    next->origins = dice_resize(next->origins, next->keys.count, sizeof *next->origins);
+    const struct transition *own = sweep->transitions;
+    for (size_t number = 0; number < sweep->now.keys.count; number++)
+        for (uint64_t dealt = sweep->spans[number].first; dealt <= sweep->spans[number].last;
+             dealt++, own++)
+            if (own->target != SIZE_MAX)
+                next->origins[own->target] = (struct origin){number, dealt, own->gain};
+    const struct ways_table ways = sweep->ways;
+    sweep->ways = sweep->spare_ways;
+    sweep->spare_ways = ways;
+    dice_layer_measure(next);
+    next->source = &sweep->spare;
+    next->ways = &sweep->spare_ways;
+    next->digit = step_digit(sweep);
+    next->unit = step_unit(&sweep->program->route, sweep->step);
+    const struct vector unused = next->weights;
+    next->weights =
+        (struct vector){.roundings = sweep->now.weights.roundings + ways.numbers.roundings + 2};
+    swap_layers(&sweep->now, &sweep->spare);
+    swap_layers(&sweep->now, next);
+    dice_layer_empty(next);
+    next->weights = unused;
+    next->used = 0;
+    return spend(sweep, seconds);
 }
 
 static bool take_step(struct sweep *sweep, size_t number) {
@@ -599,8 +461,11 @@ static bool take_step(struct sweep *sweep, size_t number) {
     dice_machine_enter(&sweep->machine, number);
     sweep->next.keys.width = sweep->machine.after_count;
     double seconds = 0;
-    if (!spend(sweep, STEP_SECONDS) || !find_ways(sweep) || !plan_step(sweep, &seconds) ||
-        !lay_out(sweep, seconds) || !carry_step(sweep, seconds))
+    if (!spend(sweep, STEP_SECONDS) || !find_ways(sweep) || !plan_step(sweep, &seconds))
+        return false;
+    if (sweep->program->deferred[number])
+        return defer_step(sweep, seconds);
+    if (!lay_out(sweep, seconds) || !carry_step(sweep, seconds))
         return false;
     advance(sweep);
     return true;
@@ -665,16 +530,20 @@ static void prepare(struct sweep *sweep, size_t radix, struct keys *bags) {
     sweep->rests = dice_alloc(route->generator_count, sizeof(mpz_srcptr));
     for (size_t i = 0; i < route->generator_count; i++)
         sweep->rests[i] = route->generators[i].faces->total;
-    sweep->ways = (struct ways_table){.rows = dice_alloc(radix, sizeof(struct ways)), radix};
+    sweep->ways = dice_ways_table_new(radix);
+    sweep->spare_ways = dice_ways_table_new(radix);
+    sweep->scaled.arithmetic = sweep->arithmetic;
     dice_machine_init(&sweep->machine, sweep->program, bags);
 }
 
 static void free_sweep(struct sweep *sweep) {
-    free_layer(&sweep->now);
+    dice_layer_free(&sweep->now);
     dice_machine_free(&sweep->machine);
-    dice_vector_free(&sweep->ways.numbers);
-    void *arrays[] = {sweep->ways.rows, sweep->spans,  sweep->transitions,  sweep->movers,
-                      sweep->moves,     sweep->places, (void *)sweep->rests};
+    dice_ways_table_free(&sweep->ways);
+    dice_ways_table_free(&sweep->spare_ways);
+    dice_vector_free(&sweep->scaled);
+    void *arrays[] = {sweep->spans, sweep->transitions, sweep->movers,
+                      sweep->moves, sweep->places,      (void *)sweep->rests};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         dice_free(arrays[i]);
 }
@@ -686,7 +555,7 @@ bool dice_sweep(struct joint *joint, const struct fold_program *program, const s
     for (size_t i = 0; i < route->generator_count; i++)
         radix = fmax(radix, (double)route->digits[i].radix);
     const size_t each =
-        2 * sizeof(struct movers) + sizeof(struct move) + sizeof(struct ways) + sizeof(size_t);
+        2 * sizeof(struct movers) + sizeof(struct move) + 2 * sizeof(struct ways) + sizeof(size_t);
     mpz_t total;
     mpz_init(total);
     bool ok =
@@ -704,7 +573,8 @@ bool dice_sweep(struct joint *joint, const struct fold_program *program, const s
         ok = begin(&sweep);
         for (size_t step = 0; ok && step < route->step_count; step++)
             ok = take_step(&sweep, step);
-        free_layer(&sweep.next);
+        dice_layer_free(&sweep.next);
+        dice_layer_free(&sweep.spare);
         ok = ok && finish(joint, &sweep);
         assert(!ok || is_rounded(sweep.arithmetic) || mpz_cmp(joint->weights->total, total) == 0);
         free_sweep(&sweep);
