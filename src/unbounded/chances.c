@@ -1,6 +1,4 @@
 /* The chances and the possible outcomes of a refined roll. */
-#include <float.h>
-
 #include "unbounded/query.h"
 
 /* ---- From the roll's sums to those of a level, and back. ---- */
@@ -232,7 +230,11 @@ bool dice_level_is_fine(const struct level *level, const struct goal *goal) {
     return level->rounding <= exp2(-goal->rounding_bits);
 }
 
-/* From the level's chance to bounds on the true one. exp(e) is below 1 + 2e. */
+enum { SHORT_BOUND_BITS = 128 };
+
+/* From the level's chance to bounds on the true one. The error is a power of two, at least twice
+ * that of the truncation and four times each relative one: exp(e) is below 1 + 2e, and a quotient
+ * of two counts has three roundings. */
 static void widen(struct row *row, const struct level *level, const struct goal *goal,
                   mpfr_prec_t bits) {
     const bool decided = dice_level_decides(level, goal);
@@ -244,17 +246,27 @@ static void widen(struct row *row, const struct level *level, const struct goal 
         mpfr_prec_round(row->chance.high, bits, MPFR_RNDU);
     }
     struct interval *chance = dice_row_make_bounded(row, bits);
-    if (counted)
-        dice_interval_set_ratio(chance, row->count, row_total(row));
-    MPFR_DECL_INIT(error, DBL_MANT_DIG);
-    MPFR_DECL_INIT(truncation, DBL_MANT_DIG);
-    mpfr_mul_d(error, chance->high, 2 * level->rounding, MPFR_RNDU);
-    if (!decided) {
-        const double exponent =
-            fmin(floor(level->error_bits + goal->gain_bits), -(double)mpfr_get_emin() - 2);
-        mpfr_set_ui_2exp(truncation, 1, 1 - to_long(exponent), MPFR_RNDU);
-        mpfr_add(error, error, truncation, MPFR_RNDU);
+    if (counted) {
+        mpfr_set_z(chance->low, row->count, MPFR_RNDN);
+        mpfr_set_z(chance->high, row_total(row), MPFR_RNDN);
+        mpfr_div(chance->low, chance->low, chance->high, MPFR_RNDN);
+        mpfr_set(chance->high, chance->low, MPFR_RNDN);
     }
+    double exponent = (double)mpfr_get_emin() + 1;
+    if (!mpfr_zero_p(chance->high))
+        exponent =
+            fmax(exponent, (double)mpfr_get_exp(chance->high) +
+                               fmax(level->rounding > 0 ? logb(level->rounding) + 2 : -INFINITY,
+                                    2 - (double)bits) +
+                               2);
+    if (!decided)
+        exponent = fmax(exponent, 2 - floor(level->error_bits + goal->gain_bits));
+    /* MPFR adds numbers of one precision much more quickly. */
+    mp_limb_t limbs[SHORT_BOUND_BITS / GMP_NUMB_BITS];
+    mpfr_t error;
+    (mpfr_custom_init_set)(error, MPFR_ZERO_KIND, 0, bits < SHORT_BOUND_BITS ? bits : MPFR_PREC_MIN,
+                           limbs);
+    mpfr_set_ui_2exp(error, 1, to_long(exponent), MPFR_RNDU);
     mpfr_sub(chance->low, chance->low, error, MPFR_RNDD);
     mpfr_add(chance->high, chance->high, error, MPFR_RNDU);
     if (decided)
@@ -269,8 +281,9 @@ bool dice_settle(struct row *row, const struct level *level, struct goal *goal, 
         return true;
     goal->rounding_bits = dice_bits_needed(bits, context);
     goal->searches = !seen && bits != EXACTLY;
-    goal->error_bits = seen ? goal->rounding_bits + dice_row_rarity(row) - goal->gain_bits
-                            : 2 * goal->rounding_bits;
+    goal->error_bits = !seen     ? 2 * goal->rounding_bits
+                       : decided ? 0
+                                 : goal->rounding_bits + dice_row_rarity(row) - goal->gain_bits;
     if (bits == EXACTLY || !seen || !dice_level_is_fine(level, goal) ||
         (!decided && level->error_bits < goal->error_bits))
         return false;
