@@ -53,6 +53,19 @@ static inline void hash_grow(struct hash_table *table, entry_hash_fn *hash_of, c
         *hash_slot(table, hash_of(owner, i), NULL, NULL, NULL) = i + 1;
 }
 
+/* For an owner that adds a key without a search if it is the greatest so far, so that keys in order
+ * are never hashed. Enters those from `*entered` up to `count`, and leaves room for one more. */
+static inline void hash_catch_up(struct hash_table *table, size_t *entered, size_t count,
+                                 entry_hash_fn *hash_of, const void *owner) {
+    if (count >= table->room) {
+        dice_free(table->slots);
+        *table = hash_with_room(count + 1);
+        *entered = 0;
+    }
+    for (; *entered < count; ++*entered)
+        *hash_slot(table, hash_of(owner, *entered), NULL, NULL, NULL) = *entered + 1;
+}
+
 /* Of the table, and of an array with room for as many entries of this size. */
 static inline double hash_bytes(const struct hash_table *table, size_t entry_bytes) {
     return (double)table->room * (double)(2 * sizeof *table->slots + entry_bytes);

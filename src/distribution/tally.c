@@ -10,19 +10,24 @@ static bool has_outcome(const void *entries, size_t number, const void *outcome)
     return ((const struct tally_entry *)entries)[number].outcome == *(const int64_t *)outcome;
 }
 
+static mpz_ptr append(struct tally *tally, int64_t outcome) {
+    tally->entries = dice_reserve(tally->entries, tally->length + 1, sizeof *tally->entries);
+    struct tally_entry *entry = &tally->entries[tally->length++];
+    entry->outcome = outcome;
+    mpz_init(entry->weight);
+    return entry->weight;
+}
+
 mpz_ptr dice_tally_at(struct tally *tally, int64_t outcome) {
-    if (tally->length == tally->table.room) {
-        hash_grow(&tally->table, entry_hash, tally->entries);
-        tally->entries = dice_resize(tally->entries, tally->table.room, sizeof *tally->entries);
-    }
+    if (tally->length == 0 || outcome > tally->greatest)
+        return append(tally, tally->greatest = outcome);
+    hash_catch_up(&tally->table, &tally->entered, tally->length, entry_hash, tally->entries);
     size_t *slot =
         hash_slot(&tally->table, hash_step(0, outcome), has_outcome, tally->entries, &outcome);
-    if (!*slot) {
-        tally->entries[tally->length].outcome = outcome;
-        mpz_init(tally->entries[tally->length].weight);
-        *slot = ++tally->length;
-    }
-    return tally->entries[*slot - 1].weight;
+    if (*slot)
+        return tally->entries[*slot - 1].weight;
+    *slot = ++tally->entered;
+    return append(tally, outcome);
 }
 
 static int by_outcome(const void *left, const void *right) {

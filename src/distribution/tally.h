@@ -12,7 +12,9 @@ struct tally {
         mpz_t weight;
     } * entries;
     size_t length;
+    int64_t greatest;
     struct hash_table table;
+    size_t entered; /* see hash_catch_up() */
 };
 
 /* Seconds to find a weight, which grow as the table leaves the cache. */

@@ -33,9 +33,9 @@
 #define VECTOR_SECONDS 1e-6         /* setting up a few vectors */
 
 /* A choice: a rounded table is dearer to read, and has to be made again if a chance lies on a
- * rounding boundary. So a kernel rounds only if it saves this much on each product. */
-#define ROUNDING_SECONDS 2.5e-9
-#define ROUNDED_ROW_SECONDS 1e-7 /* or, where rows may be as many as products, on each of those */
+ * rounding boundary. So a kernel rounds only if it saves this much on each row. */
+#define ROUNDED_ROW_SECONDS 1e-7
+#define USUAL_PRODUCTS 40.0 /* for each row */
 
 enum {
     WIDE_LIMBS = 12,      /* from here a call for each number costs less than its leading zeros */

@@ -32,7 +32,8 @@ static size_t parts_of(struct number_system pairs) {
     return is_scaled(pairs) ? 3 : 2;
 }
 
-struct number_system dice_arithmetic_for(double bits, double factor_bits, const struct work *work) {
+struct number_system dice_arithmetic_for_rows(double bits, double factor_bits, double products,
+                                              const struct work *work) {
     const struct number_system exact = exact_arithmetic(bits);
     struct number_system pairs = {NUMBERS_PAIRS, bits,
                                   .loops = dice_pair_loops(bits > PLAIN_PAIR_BITS)};
@@ -45,7 +46,7 @@ struct number_system dice_arithmetic_for(double bits, double factor_bits, const 
         pairs.loops && work->bits <= PAIR_BITS
             ? pairs
             : (struct number_system){NUMBERS_MPFR, bits, .precision = work->bits + GUARD_BITS};
-    return dice_multiply_seconds(rounded, factor_bits) + ROUNDING_SECONDS <
+    return dice_multiply_seconds(rounded, factor_bits) + ROUNDED_ROW_SECONDS / products <
                    dice_multiply_seconds(exact, factor_bits)
                ? rounded
                : exact;
@@ -279,13 +280,16 @@ void dice_slice_set(struct slice to, const mpz_t value) {
 }
 
 void dice_slice_clear(struct slice to, size_t length) {
-    if (kind_of(to) == NUMBERS_EXACT)
+    if (kind_of(to) == NUMBERS_PAIRS) {
+        const struct pairs pairs = pairs_at(to);
+        for (size_t part = parts_of(to.vector->arithmetic); part-- > 0;)
+            memset(pairs.high + part * pairs.stride, 0, length * sizeof(double));
+    } else if (kind_of(to) == NUMBERS_EXACT) {
         memset(limbs_at(to, 0), 0, length * to.vector->limbs * sizeof(mp_limb_t));
-    for (size_t part = 0; kind_of(to) == NUMBERS_PAIRS && part < parts_of(to.vector->arithmetic);
-         part++)
-        memset(pairs_at(to).high + part * pairs_at(to).stride, 0, length * sizeof(double));
-    for (size_t i = 0; kind_of(to) == NUMBERS_MPFR && i < length; i++)
-        mpfr_set_zero(real_at(to, i), 1);
+    } else {
+        for (size_t i = 0; i < length; i++)
+            mpfr_set_zero(real_at(to, i), 1);
+    }
 }
 
 static inline bool are_zeros(const char *bytes, size_t count) {

@@ -26,8 +26,15 @@ static inline struct number_system exact_arithmetic(double bits) {
     return (struct number_system){NUMBERS_EXACT, .bits = bits};
 }
 
-/* The quickest kind that the work allows, for weights that are multiplied by such factors. */
-struct number_system dice_arithmetic_for(double bits, double factor_bits, const struct work *work);
+/* The quickest kind that the work allows, for weights that are multiplied by such factors, about
+ * `products` times for each row of the result. */
+struct number_system dice_arithmetic_for_rows(double bits, double factor_bits, double products,
+                                              const struct work *work);
+
+static inline struct number_system dice_arithmetic_for(double bits, double factor_bits,
+                                                       const struct work *work) {
+    return dice_arithmetic_for_rows(bits, factor_bits, USUAL_PRODUCTS, work);
+}
 
 /* The same kind, or if that is plain pairs then scaled ones, for weights of any size. */
 struct number_system dice_without_bound(struct number_system arithmetic);

@@ -8,6 +8,9 @@ enum { FIRST_BLOCK_ITEMS = 64, MOST_BLOCK_ITEMS = 1 << 16 };
 /* Its three blocks and its share of the table, apart from its digits. */
 #define RATIONAL_BYTES 180.0
 
+/* Its entry and its slots, in arrays that are three quarters full on average. */
+#define STORED_LIST_BYTES 54.0
+
 struct stored_list {
     struct list list;
     uint64_t hash;
@@ -44,19 +47,17 @@ static bool is_list(const void *lists, size_t number, const void *key) {
     return true;
 }
 
-static void grow(struct store *store) {
-    store->bytes -= hash_bytes(&store->table, sizeof *store->lists);
-    hash_grow(&store->table, entry_hash, store->lists);
-    store->lists = dice_resize(store->lists, store->table.room, sizeof *store->lists);
-    store->bytes += hash_bytes(&store->table, sizeof *store->lists);
-}
-
-void dice_store_reserve(struct store *store, size_t count) {
-    if (store->table.room > 0)
-        return;
-    store->table = hash_with_room(count);
-    store->lists = dice_resize(NULL, store->table.room, sizeof *store->lists);
-    store->bytes += hash_bytes(&store->table, sizeof *store->lists);
+/* In an order that ascending tuples of whole numbers follow. */
+static bool comes_after(struct list a, struct list b) {
+    for (size_t i = 0; i < min_size(a.length, b.length); i++) {
+        const struct item x = a.items[i];
+        const struct item y = b.items[i];
+        if (x.value.id != y.value.id)
+            return x.value.id > y.value.id;
+        if (x.value.kind != y.value.kind || x.count != y.count)
+            return x.count != y.count ? x.count > y.count : x.value.kind > y.value.kind;
+    }
+    return a.length > b.length;
 }
 
 static const struct item *copy_items(struct store *store, const struct item *items, size_t length) {
@@ -78,16 +79,22 @@ static const struct item *copy_items(struct store *store, const struct item *ite
     return copy;
 }
 
+static size_t append(struct store *store, struct stored_list list) {
+    store->lists = dice_reserve(store->lists, store->count + 1, sizeof list);
+    list.list.items = copy_items(store, list.list.items, list.list.length);
+    store->lists[store->count] = list;
+    store->bytes += STORED_LIST_BYTES;
+    return store->count++;
+}
+
 size_t dice_store_add(struct store *store, const struct item *items, size_t length) {
-    if (store->count == store->table.room)
-        grow(store);
-    struct stored_list list = {{items, length}, hash_of(items, length)};
+    const struct stored_list list = {{items, length}, hash_of(items, length)};
+    if (store->count == 0 || comes_after(list.list, store->lists[store->greatest].list))
+        return store->greatest = append(store, list);
+    hash_catch_up(&store->table, &store->entered, store->count, entry_hash, store->lists);
     size_t *slot = hash_slot(&store->table, list.hash, is_list, store->lists, &list);
-    if (!*slot) {
-        list.list.items = copy_items(store, items, length);
-        store->lists[store->count] = list;
-        *slot = ++store->count;
-    }
+    if (!*slot)
+        *slot = store->entered = append(store, list) + 1;
     return *slot - 1;
 }
 

@@ -34,8 +34,9 @@ struct list {
 /* {0} is an empty store. */
 struct store {
     struct stored_list *lists;
-    size_t count;
+    size_t count, greatest;
     struct hash_table table;
+    size_t entered; /* see hash_catch_up() */
     struct store_block *blocks;
     mpq_ptr *rationals;
     size_t rational_count;
@@ -47,9 +48,6 @@ struct store {
 size_t dice_store_add(struct store *store, const struct item *items, size_t length);
 struct list dice_store_list(const struct store *store, size_t index);
 void dice_store_free(struct store *store);
-
-/* Spares a store that has no lists yet from growing until it has so many. */
-void dice_store_reserve(struct store *store, size_t count);
 
 static inline struct value integer_value(int64_t number) {
     return (struct value){VALUE_INTEGER, number};

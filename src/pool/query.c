@@ -246,7 +246,7 @@ static bool weigh_decks(struct generator *generators, const struct fold_query *q
     }
     bool ok = dice_work_afford(work, seconds, dice_number_cost(bits).memory);
     if (ok && seconds > FORECAST_AFTER_SECONDS) {
-        const struct sweep_progress none = {0, 1, 1, sweep_arithmetic(bits, work)};
+        const struct sweep_progress none = {0, 1, 1, sweep_arithmetic(bits, &program->route, work)};
         const double sampling = fmin(seconds * FORECAST_SHARE, FORECAST_MOST_SECONDS);
         struct dist *start = dice_sweep_start(&program->route, work);
         ok = start && dice_sweep_forecast(program, start, none, sampling, work);

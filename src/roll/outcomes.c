@@ -206,8 +206,6 @@ void dice_roll_list(dice_roll *roll, const struct value *values, size_t count,
                                   .count = count,
                                   .texts = copy_strings(texts, text_count),
                                   .text_count = text_count};
-    if (count > 0 && values[count - 1].kind == VALUE_TUPLE)
-        dice_store_reserve(&list->store, count);
     for (size_t i = 0; i < count; i++) {
         list->values[i] = dice_value_copy(&list->store, store, values[i]);
         list->numbers += is_number(values[i]);

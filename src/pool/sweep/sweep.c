@@ -565,7 +565,7 @@ bool dice_sweep(struct joint *joint, const struct fold_program *program, const s
     if (ok) {
         struct sweep sweep = {program,
                               start,
-                              sweep_arithmetic(log2_of(total), work),
+                              sweep_arithmetic(log2_of(total), route, work),
                               .next_forecast = FORECAST_AFTER_SECONDS,
                               .forecast_bytes = FORECAST_AFTER_BYTES,
                               .work = work};

@@ -21,9 +21,10 @@ void dice_sweep_sort(struct joint *joint, size_t **places, size_t count);
 bool dice_sweep(struct joint *joint, const struct fold_program *program, const struct dist *start,
                 struct work *work);
 
-/* On average the ways have a quarter of the bits of the total. */
-static inline struct number_system sweep_arithmetic(double bits, const struct work *work) {
-    return dice_arithmetic_for(bits, bits / 4, work);
+/* On average the ways have a quarter of the bits of the total. Each cell adds to a row. */
+static inline struct number_system sweep_arithmetic(double bits, const struct route *route,
+                                                    const struct work *work) {
+    return dice_arithmetic_for_rows(bits, bits / 4, fmax(USUAL_PRODUCTS, route->cells / 2), work);
 }
 
 /* Some cells, and in each the values of the program's running sum. */
