@@ -169,6 +169,8 @@ library_sources = \
 	src/eval/race.c \
 	src/eval/race.h \
 	src/eval/reading.c \
+	src/eval/remainder.c \
+	src/eval/remainder.h \
 	src/eval/roll_notes.c \
 	src/eval/roll_of_pmf.c \
 	src/eval/rolls.h \

@@ -431,6 +431,29 @@ START_TEST(names_used_together_match_plain_loops) {
 }
 END_TEST
 
+START_TEST(remainders_of_copies_match_plain_loops) {
+    static const char *const heads[] = {"let m = 3, n = 13 in ", "let m = d4 - 2, n = 9 + d3 in ",
+                                        "let m = d2 * 3/2, n = 12 in "};
+    static const char *const forms[] = {"((n)d3 % m)",
+                                        "(product((n)d{-1, 2, 5}) % (4 * m))",
+                                        "((n)d{0.5, 1} % m)",
+                                        "(product(9d{1, 3, 2^62}) % 10 * 2)",
+                                        "((n)#(let z = d4 in z given z > 2) % m % 2)",
+                                        "(30d{-2, 7} % -4 = 0)",
+                                        "((d4 - (n)d3 * (2 + product(9d2))) % m)",
+                                        "(((n)d3 * (d2 / 2)) % m)"};
+    for (size_t head = 0; head < COUNT_OF(heads); head++) {
+        for (size_t form = 0; form < COUNT_OF(forms); form++) {
+            struct text text = {0};
+            text_put(&text, heads[head]);
+            text_put(&text, forms[form]);
+            check_against_plain_loops(dice_text_string(&text));
+            dice_text_free(&text);
+        }
+    }
+}
+END_TEST
+
 START_TEST(totals_less_keeps_match_plain_loops) {
     static const char *const heads[] = {"let r = 4d4 in ",
                                         "let r = (d4 - 1)d3 in ",
@@ -464,6 +487,8 @@ static const char *const answers[][2] = {
     {"'let a = d999, b = d999, c = d999, e = d999 in a + b + c + e - min(a, b, c, e)' --sum 2997 "
      "--exact",
      "1331/332001998667"},
+    {"'100000d6 % 7' --sum 3", "0.142857142857143"},
+    {"'product(300d6) % 5' --sum 1.. --digits 6", "1.76046e-24"},
     {"'10d6/10' --sum 3..4 --exact", "10384949/15116544"},
     {"'(10^12)d6/10^12' --sum 3.500002..", "0.120783352319376"},
     {"'2^d100' --mean --exact", "50706024009129176059868128215/2"},
@@ -522,6 +547,7 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, dice_rolled_for_each_hit_match_plain_loops);
     tcase_add_test(tests, texts_and_tuples_over_arrays_match_plain_loops);
     tcase_add_test(tests, names_used_together_match_plain_loops);
+    tcase_add_test(tests, remainders_of_copies_match_plain_loops);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);

@@ -2,6 +2,7 @@
 
 #include "eval/moments.h"
 #include "eval/parts.h"
+#include "eval/remainder.h"
 #include "eval/terms.h"
 #include "order/line.h"
 
@@ -157,10 +158,11 @@ static enum attempt size_fair_sum(struct plan *plan, struct evaluator *evaluator
 
 /* How many of the first operands are sure to be made into tables. The rest are in loops or
  * branches. */
-static size_t sure_operands(const struct node *node) {
+static size_t sure_operands(const struct node *node, const struct evaluator *evaluator) {
     if (node->kind == NODE_LET || node->kind == NODE_IF)
         return !is_read_in_place(node->operands[0]);
-    if (is_comparing(node) && dice_sample_under(node))
+    if ((is_comparing(node) && dice_sample_under(node)) ||
+        dice_is_remainder_of_copies(node, evaluator))
         return 0;
     return node->kind == NODE_CHAIN || node->kind == NODE_TUPLE ||
                    (node->kind >= NODE_NEGATE && node->kind <= NODE_ABS)
@@ -170,7 +172,7 @@ static size_t sure_operands(const struct node *node) {
 
 static bool plan_operands(struct plan *plan, struct planner *planner) {
     const struct node *node = plan->node;
-    const size_t sure = sure_operands(node);
+    const size_t sure = sure_operands(node, &planner->evaluator);
     for (size_t i = 0; i < sure; i++)
         if (node->operands[i]->random &&
             !dice_plan_table(dice_plan_part(plan, node->operands[i]), planner))

@@ -1,6 +1,7 @@
 #include "plan/methods.h"
 
 #include "eval/parts.h"
+#include "eval/remainder.h"
 #include "eval/terms.h"
 #include "fold/fold.h"
 #include "order/order.h"
@@ -17,6 +18,7 @@ const struct toolkit *dice_toolkit(void) {
         {"stationary distribution", dice_is_stationary, dice_find_stationary},
         {"decision diagram", dice_may_play_samples, dice_play_samples},
         {"automata over the places", dice_reads_sample, dice_read_by_automata},
+        {"powers of remainders", dice_is_remainder_of_copies, dice_evaluate_remainder},
         {"powers and keeps of independent dice", dice_reads_independent_dice, dice_sum_reading},
         {"fold over the faces", dice_may_fold, dice_fold},
         {"counts of fair dice", dice_has_fair_terms, dice_evaluate_fair}};

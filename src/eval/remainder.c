@@ -1,0 +1,147 @@
+#include "eval/remainder.h"
+
+#include "eval/parts.h"
+
+/* Squaring takes a product for each pair of remainders. */
+enum { FEWEST_DICE_PER_REMAINDER = 4, MOST_REMAINDERS_OF_PRODUCT = 1000, FEW_FACTORS = 8 };
+
+/* How deep in a sum or a product the dice are looked for. */
+enum { MOST_NESTING = 3 };
+
+struct residues {
+    struct link reduce;
+    struct value modulus;
+    struct evaluator *evaluator;
+};
+
+/* Whether the remainder of the chain follows from those of its operands. */
+static bool is_polynomial(const struct node *node, unsigned nesting) {
+    bool is = node->kind == NODE_CHAIN && node->random && nesting < MOST_NESTING;
+    for (size_t i = 1; is && i < node->count; i++)
+        is = adds_or_subtracts(node->links[i].op) || node->links[i].op == OP_MULTIPLY;
+    return is;
+}
+
+/* The NODE_COPIES, if the node is the sum or the product of a fixed number of dice; or NULL. */
+static const struct node *copies_joined(const struct node *node) {
+    const struct node *copies =
+        node->kind == NODE_TOTAL || node->kind == NODE_PRODUCT ? node->operands[0] : node;
+    return copies->kind == NODE_COPIES && !copies->operands[0]->random &&
+                   !explodes_apart(copies->operands[1])
+               ? copies
+               : NULL;
+}
+
+static bool has_copies(const struct node *node, unsigned nesting) {
+    for (size_t i = 0; i < node->count && is_polynomial(node, nesting); i++)
+        if (has_copies(node->operands[i], nesting + 1))
+            return true;
+    return copies_joined(node) != NULL;
+}
+
+bool dice_is_remainder_of_copies(const struct node *node, const struct evaluator *evaluator) {
+    return node->kind == NODE_CHAIN && node->links[1].op == OP_MODULO &&
+           !node->operands[1]->random && !is_open(node->operands[0], evaluator) &&
+           evaluator->visiting != VISIT_ALL && has_copies(node->operands[0], 0);
+}
+
+/* The number of dice that the node joins, if they are worth squaring; otherwise 0. */
+static bool count_squared(uint64_t *count, const struct node *node,
+                          const struct residues *residues) {
+    const struct node *copies = copies_joined(node);
+    const uint64_t remainders = magnitude(residues->modulus.id);
+    *count = 0;
+    if (copies &&
+        !dice_amount_of(count, copies->operands[0], "the number of dice", residues->evaluator))
+        return false;
+    if (node->kind == NODE_TOTAL ? *count / FEWEST_DICE_PER_REMAINDER < remainders
+                                 : *count <= FEW_FACTORS || remainders > MOST_REMAINDERS_OF_PRODUCT)
+        *count = 0;
+    return true;
+}
+
+static enum attempt squares_any(const struct node *node, unsigned nesting,
+                                const struct residues *residues) {
+    uint64_t count = 0;
+    enum attempt result =
+        count_squared(&count, node, residues) ? suited_if(count > 0) : ATTEMPT_FAILED;
+    for (size_t i = 0;
+         result == ATTEMPT_UNSUITED && i < node->count && is_polynomial(node, nesting); i++)
+        result = squares_any(node->operands[i], nesting + 1, residues);
+    return result;
+}
+
+/* Both take over their pmfs, which may be NULL. */
+static struct pmf *reduced(struct pmf *pmf, const struct residues *residues) {
+    return dice_pmf_combine(pmf, residues->reduce,
+                            dice_pmf_certain(residues->modulus, residues->evaluator),
+                            residues->evaluator);
+}
+
+static struct pmf *joined(struct pmf *a, struct link link, struct pmf *b,
+                          const struct residues *residues) {
+    return reduced(dice_pmf_combine(a, link, b, residues->evaluator), residues);
+}
+
+static struct pmf *power(struct pmf *die, struct link link, uint64_t count,
+                         const struct residues *residues) {
+    if (count == 1)
+        return shared(die);
+    struct pmf *half = power(die, link, count / 2, residues);
+    struct pmf *all = half ? joined(half, link, shared(half), residues) : NULL;
+    return all && count % 2 == 1 ? joined(all, link, shared(die), residues) : all;
+}
+
+/* Takes over the die. The last squaring costs as much as all the others. */
+static struct pmf *afforded_power(struct pmf *die, struct link link, uint64_t count,
+                                  const struct residues *residues) {
+    const double bits = die->dist->length > 0 ? (double)count * dist_bits(die->dist) : 0;
+    const double rows = (double)magnitude(residues->modulus.id);
+    const bool ok = dice_work_afford(&residues->evaluator->work,
+                                     rows * dice_product_seconds(bits / 2, bits / 2),
+                                     table_bytes(3 * rows, bits));
+    return succeeding(die, ok ? power(die, link, count, residues) : NULL, residues->evaluator);
+}
+
+/* Unsuited if some part is no whole number. Each is exact, since a die is rolled many times. */
+static enum attempt find_residues(struct pmf **pmf, const struct node *node, unsigned nesting,
+                                  const struct residues *residues) {
+    struct evaluator *evaluator = residues->evaluator;
+    if (is_polynomial(node, nesting)) {
+        enum attempt result = find_residues(pmf, node->operands[0], nesting + 1, residues);
+        for (size_t i = 1; result == ATTEMPT_DONE && i < node->count; i++) {
+            struct pmf *next = NULL;
+            result = find_residues(&next, node->operands[i], nesting + 1, residues);
+            *pmf = joined(*pmf, node->links[i], next, residues);
+            result = result == ATTEMPT_DONE ? done_if(*pmf) : result;
+        }
+        return result;
+    }
+    uint64_t count = 0;
+    *pmf = count_squared(&count, node, residues)
+               ? dice_evaluate(count > 0 ? copies_joined(node)->operands[1] : node, evaluator)
+               : NULL;
+    if (*pmf && (*pmf)->boxed) {
+        *pmf = succeeding(*pmf, NULL, evaluator);
+        return ATTEMPT_UNSUITED;
+    }
+    *pmf = reduced(*pmf, residues);
+    const struct link link = {node->kind == NODE_TOTAL ? OP_ADD : OP_MULTIPLY, node->at};
+    return made(pmf, *pmf && count > 0 ? afforded_power(*pmf, link, count, residues) : *pmf);
+}
+
+enum attempt dice_evaluate_remainder(struct pmf **pmf, const struct node *chain,
+                                     struct evaluator *evaluator) {
+    struct residues residues = {chain->links[1], .evaluator = evaluator};
+    if (!dice_value_of(&residues.modulus, chain->operands[1], evaluator))
+        return ATTEMPT_FAILED;
+    if (residues.modulus.kind != VALUE_INTEGER || residues.modulus.id == 0)
+        return ATTEMPT_UNSUITED;
+    const uint64_t bits = dice_work_exactly(&evaluator->work);
+    enum attempt result = squares_any(chain->operands[0], 0, &residues);
+    if (result == ATTEMPT_DONE)
+        result = find_residues(pmf, chain->operands[0], 0, &residues);
+    evaluator->work.bits = bits;
+    return result == ATTEMPT_DONE ? made(pmf, dice_continue_chain(*pmf, chain, 2, evaluator))
+                                  : result;
+}
