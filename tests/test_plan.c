@@ -303,6 +303,7 @@ START_TEST(calls_and_tuples_written_out_match_plain_loops) {
         "(let t = (d2, $) in 3)",
         "(let t = ($, d2, $) in t[3] - t[1] * t[3] + $)",
         "(let t = ($, d2) in t[2] + t[3])",
+        "(let t = sequence(3, $) in t[1] - t[3] * t[1] + $)",
         "(let t = ($, d2) in t[1] + t[d2])",
         "(let y = d2, (p, q) = two($, y), t = two(p, 2) in t[1] * q - t[2] + y)"};
     check_bodies(heads, COUNT_OF(heads), forms, 3, COUNT_OF(forms));
@@ -389,6 +390,23 @@ START_TEST(dice_rolled_for_each_hit_match_plain_loops) {
                                         "($ > $)"};
     dice_set_depth(1, context);
     check_bodies(heads, COUNT_OF(heads), forms, 8, COUNT_OF(forms));
+}
+END_TEST
+
+START_TEST(conditions_over_arrays_match_plain_loops) {
+    static const char *const heads[] = {"let x = d18, y = d20 - 3 in ",
+                                        "let x = d3, y = d40 / 2 in ",
+                                        "let x = (let z = d20 in z given z > 2), y = 2d10 in "};
+    static const char *const forms[] = {"x * y",
+                                        "max(x, y) / 3",
+                                        "60 // (x - y)",
+                                        "(if x > y then \"a\" else y)",
+                                        "(y - 2^63 - 2)",
+                                        "($) given x != y",
+                                        "($) given x + y > 30",
+                                        "($) given (x * y) % 7",
+                                        "($) given x > 99 * y"};
+    check_bodies(heads, COUNT_OF(heads), forms, 5, COUNT_OF(forms));
 }
 END_TEST
 
@@ -548,6 +566,7 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, texts_and_tuples_over_arrays_match_plain_loops);
     tcase_add_test(tests, names_used_together_match_plain_loops);
     tcase_add_test(tests, remainders_of_copies_match_plain_loops);
+    tcase_add_test(tests, conditions_over_arrays_match_plain_loops);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);

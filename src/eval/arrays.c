@@ -123,8 +123,8 @@ static struct dist *untagged(struct dist *tagged, struct store *store) {
 }
 
 /* Takes over the numerators, which may be NULL. */
-static struct pmf *pmf_over(struct dist *numerators, int64_t denominator,
-                            struct evaluator *evaluator) {
+static struct pmf *pmf_of_numerators(struct dist *numerators, int64_t denominator,
+                                     struct evaluator *evaluator) {
     if (denominator == 1 || !numerators)
         return dice_pmf_of_numbers(numerators, evaluator);
     if (denominator == TAGGED)
@@ -135,6 +135,28 @@ static struct pmf *pmf_over(struct dist *numerators, int64_t denominator,
     mpq_inv(lattice.step, lattice.step);
     struct pmf *pmf = dice_lattice_values(&lattice, numerators, evaluator);
     dice_lattice_clear(&lattice);
+    return pmf;
+}
+
+/* The same for results, some of which may have been discarded. */
+static struct pmf *pmf_over(struct dist *results, int64_t denominator,
+                            struct evaluator *evaluator) {
+    if (!results || dist_min(results) != DISCARDED)
+        return pmf_of_numerators(results, denominator, evaluator);
+    if (results->length == 1) {
+        dice_dist_free(results);
+        return dice_pmf_never(evaluator);
+    }
+    struct dist *rest = dice_dist_new(results->length);
+    for (size_t i = 1; i < results->length; i++)
+        dice_dist_push(rest, results->outcomes[i], results->weights[i]);
+    mpq_t kept;
+    mpq_init(kept);
+    set_fraction(kept, rest->total, results->total);
+    dice_dist_free(results);
+    struct pmf *pmf =
+        dice_pmf_keeping(pmf_of_numerators(rest, denominator, evaluator), kept, evaluator);
+    mpq_clear(kept);
     return pmf;
 }
 
@@ -274,16 +296,17 @@ static enum attempt bind_two(struct pmf **pmf, const struct pmf *values, size_t 
 }
 
 static bool binds_second_name(const struct node *body, size_t slot) {
-    return body->kind == NODE_LET && body->operands[0]->random && !body->operands[1]->random &&
-           !needs_slot(body->operands[0], slot) && !body->operands[0]->is_throw &&
-           !body->operands[0]->recursive && dice_is_numeric(body->operands[0]);
+    return body->kind == NODE_LET && body->operands[0]->random &&
+           is_compilable(body->operands[1]) && !needs_slot(body->operands[0], slot) &&
+           !body->operands[0]->is_throw && !body->operands[0]->recursive &&
+           dice_is_numeric(body->operands[0]);
 }
 
 enum attempt dice_bind_arrays(struct pmf **pmf, struct pmf *values, size_t slot,
                               const struct node *body, struct evaluator *evaluator) {
     if (values->dist->length < FEWEST_ARRAY_ROWS || evaluator->visiting == VISIT_ALL)
         return ATTEMPT_UNSUITED;
-    if (!body->random)
+    if (is_compilable(body))
         return bind_one(pmf, values, slot, body, evaluator);
     if (!binds_second_name(body, slot))
         return ATTEMPT_UNSUITED;

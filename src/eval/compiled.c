@@ -126,9 +126,13 @@ static struct operand compile_with(struct program *program, const struct node *b
     return result;
 }
 
+static size_t compile_condition(struct program *program, const struct node *node) {
+    const struct operand test = compile(program, node);
+    return test.denominator == TAGGED ? unsuited(program).step : test.step;
+}
+
 static struct operand compile_if(struct program *program, const struct node *node) {
-    const struct operand test = compile(program, node->operands[0]);
-    const size_t condition = test.denominator == TAGGED ? unsuited(program).step : test.step;
+    const size_t condition = compile_condition(program, node->operands[0]);
     if (program->steps[condition].kind == STEP_CONSTANT)
         return compile(program, node->operands[program->steps[condition].low ? 1 : 2]);
     const bool guarded = program->guarded;
@@ -184,6 +188,21 @@ static struct operand compile(struct program *program, const struct node *node) 
     }
 }
 
+static struct operand compile_body(struct program *program, const struct node *body) {
+    if (body->kind != NODE_GIVEN) {
+        const struct operand result = compile(program, body);
+        program->kept = result.step;
+        return result;
+    }
+    const size_t condition = compile_condition(program, body->operands[1]);
+    program->guarded = true;
+    const struct operand value = compile_body(program, body->operands[0]);
+    return (struct operand){
+        emit(program, (struct step){STEP_SELECT, .a = condition, .b = value.step,
+                                    .c = constant(program, DISCARDED)}),
+        value.denominator};
+}
+
 enum attempt dice_compile(struct program *program, const struct node *body, size_t slot,
                           int64_t denominator, struct evaluator *evaluator) {
     /* The whole is too large to clear at each turn of a loop. */
@@ -193,7 +212,7 @@ enum attempt dice_compile(struct program *program, const struct node *body, size
     program->guarded = false;
     program->status = ATTEMPT_DONE;
     program->evaluator = evaluator;
-    program->result = compile(program, body);
+    program->result = compile_body(program, body);
     return program->status;
 }
 
@@ -278,7 +297,7 @@ bool dice_bound_steps(struct program *program, int64_t low, int64_t high) {
             step->high = max_i64(then->high, otherwise->high);
         }
     }
-    return true;
+    return steps[program->kept].low > DISCARDED;
 }
 
 /* ---- Blocks. ---- */

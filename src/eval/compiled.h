@@ -26,6 +26,9 @@ struct operand {
 
 enum { TAGGED = 0 };
 
+/* The result where a condition fails. */
+#define DISCARDED INT64_MIN
+
 struct program {
     struct step steps[MOST_STEPS];
     size_t count;
@@ -35,10 +38,17 @@ struct program {
     } bindings[MOST_BINDINGS];
     size_t binding_count;
     struct operand result;
+    size_t kept;  /* the step that has the result where the conditions hold */
     bool guarded; /* the node may be in a branch that is never taken, so its errors do not count */
     enum attempt status;
     struct evaluator *evaluator;
 };
+
+/* Whether the body rolls nothing, though it may have conditions around it. */
+static inline bool is_compilable(const struct node *body) {
+    return body->kind == NODE_GIVEN ? !body->operands[1]->random && is_compilable(body->operands[0])
+                                    : !body->random;
+}
 
 /* The name's outcomes are numerators over `denominator`. The other slots are read now. */
 enum attempt dice_compile(struct program *program, const struct node *body, size_t slot,

@@ -7,6 +7,9 @@
 /* Definitions can double in size with each line. */
 enum { MOST_COPIED_NODES = 200 };
 
+/* A longer sequence is better left to automata. */
+enum { MOST_SPELLED_OUT = 4 };
+
 /* A slot, or one part of the tuple in it, and the slot that takes its place. */
 struct renaming {
     size_t slot, part, to;
@@ -140,8 +143,24 @@ static const struct node *split(struct model *model, const struct node *tuple,
     return body ? dice_with_operand(model, tuple, 1, body) : NULL;
 }
 
+/* A short sequence as a tuple of copies of its roll; or else the node itself. */
+static const struct node *spelled_out(struct model *model, const struct node *node) {
+    const struct node *count = node->kind == NODE_SEQUENCE ? node->operands[0] : NULL;
+    if (!count || count->kind != NODE_NUMBER || count->number < 1 ||
+        count->number > MOST_SPELLED_OUT)
+        return node;
+    const struct node *parts[MOST_SPELLED_OUT];
+    for (int64_t i = 0; i < count->number; i++)
+        if (!(parts[i] = copy(&(struct copier){model, 0}, node->operands[1], NULL)))
+            return node;
+    return dice_model_add(model, &(struct node){.kind = NODE_TUPLE,
+                                                .at = node->at,
+                                                .operands = parts,
+                                                .count = to_size(count->number)});
+}
+
 const struct node *dice_split_tuple(struct model *model, const struct node *let) {
-    const struct node *value = let->operands[0];
+    const struct node *value = spelled_out(model, let->operands[0]);
     const struct definition *definition = value->kind == NODE_CALL ? value->definition : NULL;
     const struct node *tuple = definition ? definition->body : value;
     if (tuple->kind != NODE_TUPLE ||
