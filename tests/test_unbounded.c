@@ -474,6 +474,7 @@ static const char *const ANSWERS[][2] = {
     {"'def f = if 1/geometric(1/2) > 1/geometric(1/2) then 1 else 1 + f; f' --mean", "3"},
     /* From a sum of exact fractions, to 400 explosions. */
     {"'floor(1.1^d6!)' --mean", "1.20993591534088"},
+    {"'floor(1.3^d6!)' --mean --digits 9", "9.47506675"},
     /* What only seems to leave its domain. */
     {"'let x = d6! * d6! in if x != 5 then 1/(x - 5) else 0' --sum 0", "0.0555555555555556"},
     {"'let a = d3!, b = d3! in if a > b then (a - b - 1)d2 + a else 0' --sum 0", "0.625"},

@@ -274,6 +274,7 @@ static bool afford_rest(const struct levels *levels, uint64_t reach, double seco
 
 static bool run(struct levels *levels, uint64_t reach) {
     enum { ROWS_BETWEEN_CHECKS = 256 };
+    size_t next_check = 8;
     const int64_t least = levels->classes->nearest[CHAIN_START];
     struct mass *start = parcel_for(levels, least, CHAIN_START);
     if (levels->chances)
@@ -285,8 +286,10 @@ static bool run(struct levels *levels, uint64_t reach) {
     while (finish_level(levels)) {
         if (levels->queue.count == 0 || levels->row_count >= reach)
             return true;
-        if (levels->row_count % ROWS_BETWEEN_CHECKS == 0 &&
-            !afford_rest(levels, reach, levels->work->spent - spent))
+        if (levels->row_count < next_check)
+            continue;
+        next_check += min_size(next_check, ROWS_BETWEEN_CHECKS);
+        if (!afford_rest(levels, reach, levels->work->spent - spent))
             break;
     }
     return false;

@@ -75,8 +75,8 @@ static struct norm norm_power(struct norm base, double most) {
 static struct norm norm_of_exponential(double rate, struct norm exponent) {
     if (!(exponent.slope > 0) || !isfinite(rate))
         return NO_NORM;
-    const double t = LEAST_SHARE;
     rate = (rate + BITS_MARGIN) * (1 + BITS_MARGIN);
+    const double t = fmin(LEAST_SHARE, fmax(1 - rate * exponent.slope, 0x1p-10) / 8);
     const struct norm near = {.bits = rate * exp2(exponent.bits) / t / log(2),
                               .pole = rate * exponent.slope / ((1 - t) * (1 - t))};
     return unless_past_pole(dice_norm_sum(near, dice_norm_up_to(1 / t)));

@@ -1,6 +1,7 @@
 /* The moments of a refined roll: exact, or else those of a level with a bound on the rest. */
 #include "eval/parts.h"
 #include "eval/truncate.h"
+#include "markov/unfold.h"
 #include "phase/phase.h"
 #include "recursion/calls.h"
 #include "unbounded/refinement.h"
@@ -385,7 +386,8 @@ static enum attempt try_exactly(struct refined *refined, const struct level *lev
     return result;
 }
 
-/* Exact moments are tried briefly. Then those of truncated parts get as long as the next level
+/* A recursion's own chain comes first, unless it has so few outcomes that their chances are means.
+ * Exact moments are tried briefly. Then those of truncated parts get as long as the next level
  * seems to need. If a probe of that does not finish it, exact ones get half of its estimate.
  * Unsuited if nothing comes nearer to the goal. */
 static enum attempt approach(struct refined *refined, const struct level *level,
@@ -400,7 +402,8 @@ static enum attempt approach(struct refined *refined, const struct level *level,
             : QUICK_SECONDS + dice_seconds_for(level, dice_truncation_for(level, goal->error_bits));
     enum attempt found = ATTEMPT_UNSUITED;
     order = order > 1 ? HIGHEST_ORDER : 1;
-    enum attempt result = by_own_chain && !agrees && isfinite(goal->error_bits) &&
+    enum attempt result = by_own_chain && (!agrees || dice_roll_rows(level->roll) > FEW_OUTCOMES) &&
+                                  isfinite(goal->error_bits) &&
                                   dice_worth_trying(&refined->moments_tried, INFINITY)
                               ? find_chain_moments(refined, level->truncation, order,
                                                    chain_moment_bits(context), context)
