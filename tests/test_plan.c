@@ -301,9 +301,9 @@ START_TEST(calls_and_tuples_written_out_match_plain_loops) {
         "(let t = ($, d2), (p, q) = t in (t = (1, 1)) + p - q)",
         "(let t = ($, $), (p, q, s) = t in p)",
         "(let t = (d2, $) in 3)",
-        "(let t = ($, d2, $) in t[3] - t[1] * t[3] + $)",
+        "(let t = (d3, d2, $) in t[3] - t[1] * t[3] + x)",
         "(let t = ($, d2) in t[2] + t[3])",
-        "(let t = sequence(3, $) in t[1] - t[3] * t[1] + $)",
+        "(let t = sequence(3, f(x, d2)) in t[1] - t[3] * t[1])",
         "(let t = ($, d2) in t[1] + t[d2])",
         "(let y = d2, (p, q) = two($, y), t = two(p, 2) in t[1] * q - t[2] + y)"};
     check_bodies(heads, COUNT_OF(heads), forms, 3, COUNT_OF(forms));
@@ -311,9 +311,12 @@ START_TEST(calls_and_tuples_written_out_match_plain_loops) {
 END_TEST
 
 START_TEST(sums_over_dice_match_plain_loops) {
-    static const char *const heads[] = {"let r = 4d5 in ", "let r = (d3-1)d4 in ",
+    static const char *const heads[] = {"let r = 4d5 in ",
+                                        "let r = (d3-1)d4 in ",
                                         "let r = pool(2d4, pool((d2)d3, 1d2!)) in ",
-                                        "let r = 2d3! in ", "let r = 3d{-1, 0.5, 3:2} in "};
+                                        "let r = 2d3! in ",
+                                        "let r = 3d{-1, 0.5, 3:2} in ",
+                                        "let r = draw(3, deck{1..4:2}) in "};
     static const char *const forms[] = {"count(r, >= 3)",
                                         "count(r, 1)",
                                         "count(r)",
@@ -367,7 +370,8 @@ END_TEST
 
 START_TEST(dice_rolled_for_each_hit_match_plain_loops) {
     static const char *const heads[] = {"let r = 3d4 in ", "let r = pool(1d4, (d2)d3) in ",
-                                        "let r = 2d{0, 2.5, 3, 4} in ", "let r = 1d2!, k = d2 in "};
+                                        "let r = 2d{0, 2.5, 3, 4} in ", "let r = 1d2!, k = d2 in ",
+                                        "let r = draw(2, 1..4) in "};
     static const char *const forms[] = {"count(r, >= 3)",
                                         "count(r, 2)",
                                         "(count(r, > 2) - count(r, 3..4))",
@@ -472,6 +476,45 @@ START_TEST(remainders_of_copies_match_plain_loops) {
 }
 END_TEST
 
+START_TEST(parts_of_summed_tuples_match_plain_loops) {
+    static const char *const heads[] = {
+        "let (a, b, c) = 4#d{(1, 0, 0), (0, 1, 0.5), (2, 1, 1)} in ",
+        "let (a, b, c) = 3#(let x = d3 in (x, x = 2, -1)) - pool(2#(d2, 0, 1), 0#(1, 1, 1)) in ",
+        "let k = d3, (a, b, c) = (k)#(d2, k, (let z = d3 in z given z > 1)) in ",
+        "let (a, b, c) = (d2)#(d2, d2, 1) in "};
+    static const char *const forms[] = {"a",
+                                        "(a - 2 * b)",
+                                        "(a + b + c)",
+                                        "(a > b)",
+                                        "(c - 1)",
+                                        "d2",
+                                        "($ + $)",
+                                        "($ * $)",
+                                        "($ <= $)",
+                                        "(-$ * 3)",
+                                        "(if $ then $ else $)",
+                                        "(let s = $ in s * s - c)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 6, COUNT_OF(forms));
+}
+END_TEST
+
+START_TEST(rolls_for_each_value_match_plain_loops) {
+    static const char *const heads[] = {"let n = d3 - 1, q = deck{1:2, 3:n} in ",
+                                        "let n = d2, q = only(1..3, > 2 * n - 1) in "};
+    static const char *const forms[] = {"each(i in q, d3)",
+                                        "each(i in q, d(i) + n)",
+                                        "count(each(i in 1..3, d(i + 1)), 2)",
+                                        "highest(each(i in q, d(i) / 2), 2)",
+                                        "nth(pool(each(i in 1..3, d(i)), 2d2), 2)",
+                                        "product(each(i in q, d(i)))",
+                                        "straight(each(i in 1..3, d3))",
+                                        "each(i in q, (let z = d3 in z given z != i))",
+                                        "each(i in 1..2, $ + i)",
+                                        "($ - $)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 8, COUNT_OF(forms));
+}
+END_TEST
+
 START_TEST(totals_less_keeps_match_plain_loops) {
     static const char *const heads[] = {"let r = 4d4 in ",
                                         "let r = (d4 - 1)d3 in ",
@@ -567,6 +610,8 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, names_used_together_match_plain_loops);
     tcase_add_test(tests, remainders_of_copies_match_plain_loops);
     tcase_add_test(tests, conditions_over_arrays_match_plain_loops);
+    tcase_add_test(tests, parts_of_summed_tuples_match_plain_loops);
+    tcase_add_test(tests, rolls_for_each_value_match_plain_loops);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);

@@ -64,12 +64,19 @@ struct pmf *dice_contribution(const struct node *reading, const struct node *thr
     return dice_pmf_of_numbers(sum, evaluator);
 }
 
+/* Whether the throw is a bounded roll for each value of a fixed one. */
+static bool rolls_for_each(const struct node *throw) {
+    return throw->kind == NODE_EACH && !throw->operands[0]->random && throw->random &&
+           !throw->recursive && !throw->explodes && !throw->waits;
+}
+
 /* Whether every value of the throw is independent of the others. */
 static bool is_independent(const struct node *throw) {
     for (size_t i = 0; throw->kind == NODE_POOL && i < throw->count; i++)
         if (!is_independent(throw->operands[i]))
             return false;
-    return throw->kind == NODE_POOL || throw->kind == NODE_GROUP || dice_copies_behind(throw);
+    return throw->kind == NODE_POOL || throw->kind == NODE_GROUP || dice_copies_behind(throw) ||
+           rolls_for_each(throw);
 }
 
 static struct pmf *number_of_dice(const struct node *copies, struct evaluator *evaluator) {
@@ -179,8 +186,46 @@ static struct pmf *read_copies(const struct node *reading, const struct node *th
     return succeeding(count, succeeding(die, all, evaluator), evaluator);
 }
 
+/* The body of such a throw for one value. */
+static struct pmf *roll_for(struct value value, const struct node *each,
+                            struct evaluator *evaluator) {
+    const size_t varying = evaluator->varying;
+    evaluator->varying += varying < SIZE_MAX;
+    evaluator->slots[each->slot] = value;
+    struct pmf *pmf = dice_evaluate(each->operands[1], evaluator);
+    evaluator->varying = varying;
+    return pmf;
+}
+
+/* By halves, so that the tables that meet are alike in size. */
+static struct pmf *read_each(const struct node *reading, const struct node *each,
+                             struct list values, struct evaluator *evaluator) {
+    if (values.length == 0)
+        return dice_pmf_certain(integer_value(0), evaluator);
+    if (values.length == 1) {
+        struct pmf *die =
+            scored(roll_for(values.items->value, each, evaluator), reading, evaluator);
+        struct pmf *count =
+            dice_pmf_certain(integer_value((int64_t)values.items->count), evaluator);
+        struct pmf *all = dice_pmf_repeat(die, count, each->at, evaluator);
+        return succeeding(count, succeeding(die, all, evaluator), evaluator);
+    }
+    const size_t half = values.length / 2;
+    struct pmf *first = read_each(reading, each, (struct list){values.items, half}, evaluator);
+    struct pmf *rest =
+        first ? read_each(reading, each, (struct list){values.items + half, values.length - half},
+                          evaluator)
+              : NULL;
+    return dice_pmf_combine(first, (struct link){OP_ADD, each->at}, rest, evaluator);
+}
+
 static struct pmf *read_all(const struct node *reading, const struct node *throw,
                             struct evaluator *evaluator) {
+    struct value values;
+    if (rolls_for_each(throw))
+        return dice_value_of(&values, throw->operands[0], evaluator)
+                   ? read_each(reading, throw, items_of(&evaluator->store, values), evaluator)
+                   : NULL;
     if (dice_copies_behind(throw))
         return read_copies(reading, throw, evaluator);
     const bool multiplies = reading->kind == NODE_PRODUCT;
@@ -222,17 +267,24 @@ struct ranking {
     struct evaluator *evaluator;
 };
 
+/* Takes over the count, and gives NULL if that is. */
+static struct sort *new_sort(struct ranking *ranking, struct pmf *count) {
+    if (!count)
+        return NULL;
+    ranking->sorts = dice_reserve(ranking->sorts, ranking->sort_count + 1, sizeof *ranking->sorts);
+    struct sort *sort = &ranking->sorts[ranking->sort_count++];
+    *sort = (struct sort){.count = count, .row = count->dist->length - 1};
+    return sort;
+}
+
 /* `node` is a throw with copies behind it, or a plain value. */
 static bool add_sort(struct ranking *ranking, const struct node *node) {
     struct evaluator *evaluator = ranking->evaluator;
     const struct node *copies = node->is_throw ? dice_copies_behind(node) : NULL;
-    ranking->sorts = dice_reserve(ranking->sorts, ranking->sort_count + 1, sizeof *ranking->sorts);
-    struct sort *sort = &ranking->sorts[ranking->sort_count++];
-    *sort = (struct sort){.count = copies ? number_of_dice(copies, evaluator)
-                                          : dice_pmf_certain(integer_value(1), evaluator)};
-    if (!sort->count)
+    struct sort *sort = new_sort(ranking, copies ? number_of_dice(copies, evaluator)
+                                                 : dice_pmf_certain(integer_value(1), evaluator));
+    if (!sort)
         return false;
-    sort->row = sort->count->dist->length - 1;
     if (copies && explodes_apart(copies->operands[1])) {
         ranking->explodes = true;
         sort->explode = copies->operands[1];
@@ -242,7 +294,25 @@ static bool add_sort(struct ranking *ranking, const struct node *node) {
     return sort->parts[0] != NULL;
 }
 
+static bool add_sort_for_each(struct ranking *ranking, const struct node *each) {
+    struct evaluator *evaluator = ranking->evaluator;
+    struct value throw;
+    if (!dice_value_of(&throw, each->operands[0], evaluator))
+        return false;
+    const struct list values = items_of(&evaluator->store, throw);
+    for (size_t i = 0; i < values.length; i++) {
+        const struct item *item = &values.items[i];
+        struct sort *sort =
+            new_sort(ranking, dice_pmf_certain(integer_value((int64_t)item->count), evaluator));
+        if (!sort || !(sort->parts[0] = roll_for(item->value, each, evaluator)))
+            return false;
+    }
+    return true;
+}
+
 static bool add_sorts(struct ranking *ranking, const struct node *throw) {
+    if (rolls_for_each(throw))
+        return add_sort_for_each(ranking, throw);
     if (throw->kind != NODE_POOL && throw->kind != NODE_GROUP)
         return add_sort(ranking, throw);
     for (size_t i = 0; i < throw->count; i++)
@@ -382,7 +452,7 @@ static enum attempt ranking_of(struct ranking *ranking, const struct node *readi
     dice_lattice_init(&ranking->lattice);
     if (!add_sorts(ranking, dice) || !add_keeps(ranking, reading))
         return ATTEMPT_FAILED;
-    if (!ranks_numbers(ranking))
+    if (ranking->sort_count == 0 || !ranks_numbers(ranking))
         return ATTEMPT_UNSUITED;
     return reading->kind == NODE_COUNT ? faces_as_places(ranking, reading)
                                        : faces_as_numbers(ranking);
@@ -479,12 +549,13 @@ static bool ranks(const struct node *reading) {
     return reading->kind == NODE_NTH || reading->operands[0]->kind == NODE_KEEP;
 }
 
-/* Dice that explode apart are a random number of factors for each die. */
+/* Whether product_of_copies() suits its dice. Those that explode apart are a random number. */
 static bool has_fixed_factors(const struct node *throw) {
     for (size_t i = 0; throw->kind == NODE_POOL && i < throw->count; i++)
         if (!has_fixed_factors(throw->operands[i]))
             return false;
-    return throw->kind != NODE_COPIES || !explodes_apart(throw->operands[1]);
+    return throw->kind == NODE_COPIES ? !explodes_apart(throw->operands[1])
+                                      : !rolls_for_each(throw);
 }
 
 bool dice_reads_independent_dice(const struct node *node, const struct evaluator *evaluator) {

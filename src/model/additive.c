@@ -34,6 +34,22 @@ static bool is_numeric_with(const struct node *throw, const struct node *value) 
                : dice_is_numeric(throw->kind == NODE_EACH ? throw->operands[1] : value);
 }
 
+static bool is_made_of_copies(const struct node *throw) {
+    bool is = throw->kind == NODE_COPIES || (throw->kind == NODE_POOL && throw->count > 0);
+    for (size_t i = 0; is && throw->kind == NODE_POOL && i < throw->count; i++)
+        is = is_made_of_copies(throw->operands[i]);
+    return is;
+}
+
+/* Whether the value adds and subtracts totals of copies, which may be tuples. */
+static bool is_sum_of_tuples(const struct node *value) {
+    bool is = is_sum(value) || (value->kind == NODE_TOTAL &&
+                                is_made_of_copies(value->operands[0]) && !dice_is_numeric(value));
+    for (size_t i = 0; is && value->kind == NODE_CHAIN && i < value->count; i++)
+        is = is_sum_of_tuples(value->operands[i]);
+    return is;
+}
+
 static bool reads_each_value(const struct node *node, const struct node *value) {
     return node->kind == NODE_COUNT ||
            (node->kind == NODE_TOTAL && is_numeric_with(node->operands[0], value));
@@ -108,6 +124,9 @@ bool dice_is_additive(const struct node *node, size_t slot, const struct node *v
     const struct node *count = rolls_counted(node, slot);
     if (count)
         return dice_is_additive(count, slot, value) && is_tally(count, slot);
+    if (node->kind == NODE_PART)
+        return node->operands[0]->kind == NODE_VARIABLE && node->operands[0]->slot == slot &&
+               is_sum_of_tuples(value);
     const bool reads = reads_each_value(node, value);
     if (reads ? node->random || !follows_each_value(node->operands[0], slot)
               : !dice_is_linear_in(node, slot))
@@ -127,20 +146,50 @@ const struct node *dice_total_of_copies(struct model *model, const struct node *
     return dice_model_add(model, &(struct node){.kind = NODE_TOTAL, .at = at, OPERANDS(all)});
 }
 
-static bool is_made_of_copies(const struct node *throw) {
-    bool is = throw->kind == NODE_COPIES || (throw->kind == NODE_POOL && throw->count > 0);
-    for (size_t i = 0; is && throw->kind == NODE_POOL && i < throw->count; i++)
-        is = is_made_of_copies(throw->operands[i]);
-    return is;
+bool dice_has_dice_to_sum(const struct node *value) {
+    return value->kind == NODE_DRAW || is_sum_of_tuples(value) ||
+           (is_made_of_copies(value) &&
+            !(value->operands[0]->kind == NODE_NUMBER && value->operands[0]->number <= 1));
 }
 
-bool dice_has_dice_to_sum(const struct node *value) {
-    return is_made_of_copies(value) &&
-           !(value->operands[0]->kind == NODE_NUMBER && value->operands[0]->number <= 1);
+/* Cards are not independent, but one fold then adds up what each of them scores. */
+static const struct node *sum_over_cards(struct model *model, size_t slot, const struct node *cards,
+                                         const struct node *body) {
+    const struct node *card = dice_model_add(
+        model, &(struct node){.kind = NODE_VARIABLE, .at = cards->at, .slot = model->slot_count++});
+    const struct node *one =
+        dice_model_add(model, &(struct node){.kind = NODE_GROUP, .at = cards->at, OPERANDS(card)});
+    const struct node *scores = dice_model_add(
+        model, &(struct node){.kind = NODE_EACH,
+                              .at = cards->at,
+                              OPERANDS(cards, dice_model_let(model, slot, one, body)),
+                              .slot = card->slot});
+    return dice_model_add(model,
+                          &(struct node){.kind = NODE_TOTAL, .at = cards->at, OPERANDS(scores)});
+}
+
+/* Each die's tuple takes the name of their sum. */
+static const struct node *sum_over_tuples(struct model *model, size_t slot,
+                                          const struct node *value, const struct node *body) {
+    if (value->kind == NODE_COPIES)
+        return dice_total_of_copies(model, value->operands[0],
+                                    dice_model_let(model, slot, value->operands[1], body),
+                                    value->at);
+    struct links members = {0};
+    for (size_t i = 0; i < value->count; i++)
+        dice_append(&members,
+                    value->kind == NODE_CHAIN ? value->links[i] : (struct link){OP_ADD, value->at},
+                    sum_over_tuples(model, slot, value->operands[i], body));
+    return dice_model_chain(model, members);
 }
 
 const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *dice,
                                       const struct node *body) {
+    if (!dice->is_throw)
+        return sum_over_tuples(model, slot, dice, body);
+    if (dice->kind == NODE_DRAW)
+        return body->random ? dice_model_let(model, slot, dice, body)
+                            : sum_over_cards(model, slot, dice, body);
     if (dice->kind == NODE_POOL) {
         struct links members = {0};
         for (size_t i = 0; i < dice->count; i++)
@@ -198,10 +247,10 @@ struct splitter {
 static bool is_regular(const struct node *dice, bool plain_faces) {
     if (dice->kind == NODE_COPIES)
         return !dice->operands[0]->random && (!plain_faces || dice->operands[1]->kind == NODE_DIE);
-    for (size_t i = 0; i < dice->count; i++)
+    for (size_t i = 0; dice->kind != NODE_DRAW && i < dice->count; i++)
         if (!is_regular(dice->operands[i], plain_faces))
             return false;
-    return true;
+    return dice->kind != NODE_DRAW;
 }
 
 /* A name from outside the let, which is no text. */
@@ -218,7 +267,7 @@ static bool is_simple(const struct node *node, struct splitter *splitter) {
     bool simple = ++splitter->visits <= MOST_REWRITE_VISITS &&
                   (kind == NODE_NUMBER || kind == NODE_NEGATE || kind == NODE_CHAIN ||
                    kind == NODE_TEST || kind == NODE_COUNT || kind == NODE_ONLY ||
-                   (kind == NODE_VARIABLE && node->slot == splitter->slot) ||
+                   kind == NODE_PART || (kind == NODE_VARIABLE && node->slot == splitter->slot) ||
                    (kind == NODE_TOTAL && is_regular(splitter->value, true)));
     for (size_t i = 0; simple && i < node->count; i++) {
         const struct node *operand = node->operands[i];
@@ -236,6 +285,8 @@ static bool are_alike(const struct node *a, const struct node *b) {
     bool alike = a->kind == b->kind && a->count == b->count &&
                  (a->kind != NODE_NUMBER || a->number == b->number) &&
                  (a->kind != NODE_VARIABLE || a->slot == b->slot) &&
+                 (a->kind != NODE_PART ||
+                  (a->part.index == b->part.index && a->part.length == b->part.length)) &&
                  (a->kind != NODE_TEST ||
                   (a->test.kind == b->test.kind && a->test.comparison == b->test.comparison));
     for (size_t i = 0; alike && i < a->count; i++)
@@ -255,9 +306,10 @@ static size_t place_in(struct node_set *set, const struct node *node) {
 }
 
 static void gather_readings(struct node_set *readings, const struct node *part) {
-    if (is_reading(part))
+    const bool reads = is_reading(part) || part->kind == NODE_PART;
+    if (reads)
         place_in(readings, part);
-    for (size_t i = 0; !is_reading(part) && i < part->count; i++)
+    for (size_t i = 0; !reads && i < part->count; i++)
         gather_readings(readings, part->operands[i]);
 }
 
@@ -379,8 +431,8 @@ static bool merges_enough(size_t parts, size_t readings) {
 }
 
 static bool may_have_parts(const struct node *value, const struct node *body) {
-    return dice_has_dice_to_sum(value) && is_regular(value, false) && dice_is_numeric(value) &&
-           !body->is_throw && !body->chooses;
+    return dice_has_dice_to_sum(value) && is_regular(value, false) &&
+           (!value->is_throw || dice_is_numeric(value)) && !body->is_throw && !body->chooses;
 }
 
 const struct node *dice_without_named_parts(struct model *model, size_t slot,

@@ -5,7 +5,7 @@
 
 #include "model/edit.h"
 
-/* Whether it is several copies of a die, or a pool of copies. */
+/* Whether it is several copies of a die, a pool of copies, a draw, or a sum of copies of tuples. */
 bool dice_has_dice_to_sum(const struct node *value);
 
 /* Whether the node's mean is linear in that of each operand that needs the slot. */

@@ -158,6 +158,22 @@ static const struct node *sink_reading(struct model *model, const struct node *n
     return sunk ? sunk : node;
 }
 
+/* `each(i in 1..9, X)` is `9#X` if X does not use the name. With no values X is never rolled, so
+ * the names in it must not be able to make it an error just then. */
+static const struct node *as_copies(struct model *model, const struct node *node) {
+    if (node->kind != NODE_EACH)
+        return node;
+    const struct node *values = node->operands[0];
+    const struct node *body = node->operands[1];
+    if (values->random || !body->random || body->recursive || needs_slot(body, node->slot) ||
+        (values->need_count > 0 && body->need_count > 0))
+        return node;
+    const struct node *count =
+        dice_model_add(model, &(struct node){.kind = NODE_COUNT, .at = node->at, OPERANDS(values)});
+    return dice_model_add(
+        model, &(struct node){.kind = NODE_COPIES, .at = node->at, OPERANDS(count, body)});
+}
+
 static const struct node *simplify_whole(struct rewriter *rewriter, const struct node *node) {
     node = simplify(rewriter, node);
     return rewriter->lifts ? dice_lift_lets(rewriter->model, node) : node;
@@ -185,8 +201,10 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
     const struct node *result =
         node->count == 0 && node->kind != NODE_CALL ? node
         : node->kind == NODE_CALL                   ? simplify_call(rewriter, node)
-        : binds_roll(node)                          ? simplify_lets(rewriter, node)
-                           : sink_reading(rewriter->model, simplify_operands(rewriter, node));
+        : binds_roll(node)
+            ? simplify_lets(rewriter, node)
+            : sink_reading(rewriter->model,
+                           simplify_operands(rewriter, as_copies(rewriter->model, node)));
     result = dice_hoist(rewriter->model, name_pair(rewriter->model, result));
     if (is_old)
         rewriter->simplified[node->id] = result;

@@ -351,8 +351,14 @@ static size_t wire_number(struct wiring *wiring, const struct fold *fold, struct
     }
     if (fold->kind == FOLD_LARGEST_SET)
         return wire_all(wiring, (struct wire){WIRE_MAX, .most = size}, terms, length);
-    if (fold->kind != FOLD_STRAIGHT)
-        return add_sum(circuit, terms, length, fold->kind == FOLD_SUM ? size : INT64_MAX);
+    if (fold->kind != FOLD_STRAIGHT) {
+        const size_t sum =
+            add_sum(circuit, terms, length, fold->kind == FOLD_SUM ? size : INT64_MAX);
+        /* A sum with no ceiling may be the running one, which no wire can read. */
+        return fold->ceiling < circuit->wires[sum].most && circuit->wires[sum].least >= 0
+                   ? add_at_least(circuit, sum, fold->floor)
+                   : sum;
+    }
     const struct wire streak = {WIRE_STREAK, .parameter = fold->floor,
                                 .most = min_i64(size, (int64_t)length)};
     return wire_all(wiring, streak, terms, length);
