@@ -242,12 +242,10 @@ static struct pmf *power_by_squaring(struct pmf *die, uint64_t count, const char
     return sum && count % 2 == 1 ? dice_pmf_combine(sum, add, shared(die), evaluator) : sum;
 }
 
-/* The sum of no copies: 0, or a tuple of zeros if the die's faces are tuples. */
 static struct pmf *empty_sum(const struct pmf *die, struct evaluator *evaluator) {
-    struct pmf *sum = NULL;
-    return dice_tuples_repeat(&sum, die, 0, evaluator) != ATTEMPT_UNSUITED
-               ? sum
-               : dice_pmf_certain(integer_value(0), evaluator);
+    const struct value face =
+        die->dist->length > 0 ? dice_pmf_value(die, 0, evaluator) : integer_value(0);
+    return dice_pmf_certain(dice_zero_like(face, &evaluator->store), evaluator);
 }
 
 static enum attempt power_of_numbers(struct pmf **sum, const struct pmf *die, uint64_t count,

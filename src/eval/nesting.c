@@ -38,3 +38,15 @@ bool dice_tuple_of(struct value *tuple, const struct item *parts, size_t length,
     return dice_step(evaluator,
                      LIST_SECONDS + (double)length * ITEM_SECONDS + (double)inner * PART_SECONDS);
 }
+
+struct value dice_zero_like(struct value value, struct store *store) {
+    if (value.kind != VALUE_TUPLE)
+        return integer_value(0);
+    const struct list parts = items_of(store, value);
+    struct item *zeros = dice_alloc(parts.length, sizeof *zeros);
+    for (size_t i = 0; i < parts.length; i++)
+        zeros[i] = (struct item){dice_zero_like(parts.items[i].value, store), 1};
+    value = tuple_value(store, zeros, parts.length);
+    dice_free(zeros);
+    return value;
+}

@@ -93,6 +93,9 @@ bool dice_score(int64_t *score, const struct scoring *scoring, struct value valu
 bool dice_tuple_of(struct value *tuple, const struct item *parts, size_t length,
                    struct evaluator *evaluator);
 
+/* The sum of no copies of the value: 0, or a tuple of zeros with its shape. */
+struct value dice_zero_like(struct value value, struct store *store);
+
 /* The parts of a tuple at every depth; 0 for any other value. */
 size_t dice_parts_within(struct value value, const struct store *store);
 

@@ -127,7 +127,7 @@ enum attempt dice_tuples_repeat(struct pmf **sum, const struct pmf *die, uint64_
             return ATTEMPT_UNSUITED;
     if (!can_pack(&all))
         return ATTEMPT_UNSUITED;
-    struct dist *packed = count > 0 ? pack(die, 1, &one, &all, evaluator) : dice_dist_point(0);
+    struct dist *packed = pack(die, 1, &one, &all, evaluator);
     *sum = unpack(replacing(packed, dice_dist_power(packed, count, &evaluator->work)), &all,
                   evaluator);
     return done_if(*sum);
