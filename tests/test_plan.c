@@ -33,8 +33,7 @@ static const struct {
     {"'def add(a, b) = a + b; add(add(900d6, 900d8), 900d4)'", "stream of fair counts"},
     {"'let (a, b) = (900d6, 900d8) in a + b'", "stream of fair counts"},
     {"'let a = (10^9)d6 in a + 2*(a - 9d8)' --variance", "generating function, for each question"},
-    {"'binomial(1000d6, 1/3)' --mean",
-     "moments of copies|moments of copies|moments in closed form"},
+    {"'binomial(100d6, 1/3)' --mean", "moments of copies|moments of copies|moments in closed form"},
     {"'d9000 * d9000 > 10^7'",
      "a branch for each outcome|powers and keeps of independent dice|arrays of outcomes"},
 };
@@ -515,6 +514,19 @@ START_TEST(rolls_for_each_value_match_plain_loops) {
 }
 END_TEST
 
+/* A sum around the count hides it from the rewrite. */
+START_TEST(regrouped_copies_keep_their_chances) {
+    static const char *const rolls[][2] = {
+        {"200d2", "d2"},          {"(7^2)d6cs>=3", "d6cs>=4f1"}, {"(200d2cs2)d3cs3", "#(d2/2)"},
+        {"200d2!cs2", "d{-1,1}"}, {"200d4cs4", "#(d2 - 2)"},     {"(2^3)d2!", "d2"}};
+    const char *format = "dicecalc '(%s%s)%s + 0#d2!' --depth 2 --exact >table && cksum <table";
+    char *plain = dice_copy_string(shell(format, rolls[_i][0], " + 0", rolls[_i][1]).out);
+    ck_assert_uint_gt(strlen(plain), 10);
+    ck_assert_str_eq(plain, shell(format, rolls[_i][0], "", rolls[_i][1]).out);
+    dice_free(plain);
+}
+END_TEST
+
 START_TEST(totals_less_keeps_match_plain_loops) {
     static const char *const heads[] = {"let r = 4d4 in ",
                                         "let r = (d4 - 1)d3 in ",
@@ -613,6 +625,7 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, conditions_over_arrays_match_plain_loops);
     tcase_add_test(tests, parts_of_summed_tuples_match_plain_loops);
     tcase_add_test(tests, rolls_for_each_value_match_plain_loops);
+    tcase_add_loop_test(tests, regrouped_copies_keep_their_chances, 0, 6);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);

@@ -473,6 +473,9 @@ static const char *const ANSWERS[][2] = {
     {"'def f = if d2 = 1 then d6! - d6! else f; f' --sum 0", "0.142857142857143"},
     {"'def f = if 1/geometric(1/2) > 1/geometric(1/2) then 1 else 1 + f; f' --mean", "3"},
     /* From a sum of exact fractions, to 400 explosions. */
+    {"'each(i in 1..6, geometric(i/6))' --variance --exact", "3899/100"},
+    {"'each(i in 1..6, geometric(i/6))' --sum 7 --exact", "25/648"},
+    {"'each(i in 1..600, geometric(i/600))' --mean", "4184.98705318176"},
     {"'floor(1.1^d6!)' --mean", "1.20993591534088"},
     {"'floor(1.3^d6!)' --mean --digits 9", "9.47506675"},
     /* What only seems to leave its domain. */

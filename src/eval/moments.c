@@ -33,7 +33,7 @@ static bool is_additive(const struct node *reading, const struct node *throw,
     if (throw->kind == NODE_DRAW)
         return !throw->operands[0]->random;
     if (throw->kind == NODE_EACH && !throw->operands[0]->random)
-        return reading->kind == NODE_TOTAL && !throw->conditional && !is_open(throw, evaluator);
+        return reading->kind == NODE_TOTAL && !throw->conditional && !throw->recursive;
     const struct node *copies = dice_copies_behind(throw);
     if (!copies || copies->operands[1]->conditional || (throw != copies && throw->conditional))
         return false;

@@ -64,10 +64,10 @@ struct pmf *dice_contribution(const struct node *reading, const struct node *thr
     return dice_pmf_of_numbers(sum, evaluator);
 }
 
-/* Whether the throw is a bounded roll for each value of a fixed one. */
+/* Whether the throw is a roll for each value of a fixed one. */
 static bool rolls_for_each(const struct node *throw) {
     return throw->kind == NODE_EACH && !throw->operands[0]->random && throw->random &&
-           !throw->recursive && !throw->explodes && !throw->waits;
+           !throw->recursive;
 }
 
 /* Whether every value of the throw is independent of the others. */

@@ -203,6 +203,37 @@ const struct node *dice_sum_over_dice(struct model *model, size_t slot, const st
     return dice_total_of_copies(model, dice->operands[0], one, dice->at);
 }
 
+/* Whether its form shows that every value is a whole number and not negative. */
+static bool is_count(const struct node *node) {
+    if (node->kind == NODE_TOTAL && node->operands[0]->kind == NODE_COPIES)
+        return is_count(node->operands[0]->operands[1]);
+    if (node->kind == NODE_EXPLODE && !node->explosion.penetrates)
+        return is_count(node->operands[0]);
+    return node->kind == NODE_DIE || node->kind == NODE_BINOMIAL ||
+           (node->kind == NODE_COUNT && node->count <= 2);
+}
+
+/* For fewer dice, Horner's rule over the count is quicker than a power of so wide a die. */
+enum { MANY_COUNTED_DICE = 200 };
+
+const struct node *dice_regroup_copies(struct model *model, const struct node *node) {
+    const struct node *count = rolls_counted(node, SIZE_MAX);
+    const struct node *dice =
+        count && is_reading(count) && is_count(count) ? count->operands[0] : NULL;
+    if (!dice || dice->kind != NODE_COPIES || node->kind == NODE_BINOMIAL)
+        return node;
+    const struct node *many = dice->operands[0];
+    if (many->random || many->need_count > 0 ||
+        (many->kind == NODE_NUMBER && many->number < MANY_COUNTED_DICE))
+        return node;
+    count = dice_with_operand(
+        model, count, 0, dice_with_operand(model, dice, 0, dice_model_number(model, 1, dice->at)));
+    return dice_total_of_copies(
+        model, many,
+        dice_with_operand(model, node, 0, dice_with_operand(model, node->operands[0], 0, count)),
+        node->at);
+}
+
 static void append_terms(struct links *chain, const struct node *node, enum operation op) {
     for (size_t i = 0; is_sum(node) && i < node->count; i++)
         dice_append(chain,

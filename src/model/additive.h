@@ -22,6 +22,10 @@ const struct node *dice_total_of_copies(struct model *model, const struct node *
 const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *dice,
                                       const struct node *body);
 
+/* `(999d6)d8` is `999#((1d6)d8)`, which has all the methods of a long sum. The node itself unless
+ * it adds up a die for each of such a count. */
+const struct node *dice_regroup_copies(struct model *model, const struct node *node);
+
 /* The let's body with the number of dice, the names of additive parts and other names for the throw
  * written out, so that parts meet in their sums. */
 const struct node *dice_without_named_parts(struct model *model, size_t slot,

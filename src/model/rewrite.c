@@ -205,6 +205,7 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
             ? simplify_lets(rewriter, node)
             : sink_reading(rewriter->model,
                            simplify_operands(rewriter, as_copies(rewriter->model, node)));
+    result = dice_regroup_copies(rewriter->model, result);
     result = dice_hoist(rewriter->model, name_pair(rewriter->model, result));
     if (is_old)
         rewriter->simplified[node->id] = result;

@@ -305,7 +305,7 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
                          needs_slot(node->operands[1], node->slot);
     const struct node *sunk =
         renames ? dice_sink_let(model, node->slot, value, node->operands[1]) : NULL;
-    return sunk ? sunk : dice_with_operand(model, node, user, part);
+    return sunk ? sunk : dice_regroup_copies(model, dice_with_operand(model, node, user, part));
 }
 
 /* ---- Two names that are only ever used in one combination. ---- */

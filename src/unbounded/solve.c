@@ -20,6 +20,7 @@ struct start {
     struct level *level;
     struct moments ends; /* the true ones, if it `knows_ends` */
     bool knows_ends;
+    bool hazardous;       /* only a level can show whether it is valid */
     double chain_seconds; /* that have proved too few for the phase-type chain */
 };
 
@@ -319,23 +320,6 @@ static enum attempt seek_agreement(struct start *start, double most_bits, bool c
     return ATTEMPT_UNSUITED;
 }
 
-/* A shallow level is worth making only if it is quick. Otherwise the first is one that decimals
- * need, so that a hopeless roll is refused at once. */
-static bool add_first_level(struct start *start) {
-    struct evaluator *evaluator = start->evaluator;
-    const enum attempt agreement =
-        evaluator->model->root->recursive ? ATTEMPT_DONE : seek_agreement(start, EAGER_BITS, false);
-    if (agreement != ATTEMPT_UNSUITED || start->need < NEED_DECIMALS)
-        return agreement != ATTEMPT_FAILED && add_level(start, start->truncation);
-    const double outer = dice_limit_work(SEARCH_SECONDS, evaluator);
-    const enum attempt shallow =
-        dice_unlimit_work(done_if(add_level(start, start->truncation)), outer, evaluator);
-    return shallow == ATTEMPT_UNSUITED
-               ? add_level(start,
-                           deeper(start->truncation, fmax(1, EAGER_BITS / start->truncation.bits)))
-               : shallow == ATTEMPT_DONE;
-}
-
 /* The phase-type chain gives the whole table if that is finite, and otherwise the ends. */
 static enum attempt try_chain(dice_roll **roll, struct start *start, double seconds) {
     struct evaluator *evaluator = start->evaluator;
@@ -498,18 +482,19 @@ static enum attempt roll_of_moments(dice_roll **roll, struct refined *refined, e
     return result;
 }
 
-static enum attempt as_mean(dice_roll **roll, struct start *start) {
+/* The mean or the variance, if that takes no longer than this. */
+static enum attempt as_exact_moments(dice_roll **roll, struct start *start, double seconds) {
     struct evaluator *evaluator = start->evaluator;
+    const unsigned order = start->need == NEED_MEAN ? 1 : 2;
     struct moments moments;
     dice_moments_start(&moments);
     dice_restart(evaluator, start->truncation, 0);
-    const double outer =
-        dice_limit_work(evaluator->model->root->recursive ? INFINITY : QUICK_SECONDS, evaluator);
+    const double outer = dice_limit_work(seconds, evaluator);
     enum attempt result =
-        dice_unlimit_work(dice_exact_moments(&moments, 1, evaluator), outer, evaluator);
+        dice_unlimit_work(dice_exact_moments(&moments, order, evaluator), outer, evaluator);
     struct refined *refined = refined_new(start);
     if (result == ATTEMPT_DONE)
-        dice_publish_moments(refined, &moments, 1, NULL);
+        dice_publish_moments(refined, &moments, order, NULL);
     result = roll_of_moments(roll, refined, result, evaluator);
     if (result == ATTEMPT_DONE && evaluator->model->root->conditional)
         dice_note_conditions(*roll, moments.raw.of[0]);
@@ -518,16 +503,46 @@ static enum attempt as_mean(dice_roll **roll, struct start *start) {
 }
 
 /* A recursion that adds has a chain, whose moments cost far less than its rows. */
-static enum attempt as_variance(dice_roll **roll, struct start *start) {
+static enum attempt as_chain_variance(dice_roll **roll, struct start *start) {
     struct evaluator *evaluator = start->evaluator;
     const struct node *root = evaluator->model->root;
     dice_restart(evaluator, start->truncation, 0);
-    if (!root->recursive || root->chooses || !has_trait(root, TRAIT_ADDS, evaluator))
+    if (root->chooses || !has_trait(root, TRAIT_ADDS, evaluator))
         return ATTEMPT_UNSUITED;
     struct refined *refined = refined_new(start);
     const enum attempt result =
         dice_round_chain_moments(refined, 2, chain_moment_bits(evaluator->work.context), evaluator);
     return roll_of_moments(roll, refined, result, evaluator);
+}
+
+static enum attempt as_moments(dice_roll **roll, struct start *start, double seconds) {
+    if (start->need < NEED_VARIANCE || start->hazardous)
+        return ATTEMPT_UNSUITED;
+    if (!start->evaluator->model->root->recursive)
+        return as_exact_moments(roll, start, seconds);
+    return start->need == NEED_MEAN ? as_exact_moments(roll, start, INFINITY)
+                                    : as_chain_variance(roll, start);
+}
+
+/* A shallow level is worth making only if it is quick. Otherwise moments get longer, and then the
+ * first level is one that decimals need, so that a hopeless roll is refused at once. Unsuited if
+ * the roll is left to its levels. */
+static enum attempt add_first_level(dice_roll **roll, struct start *start) {
+    struct evaluator *evaluator = start->evaluator;
+    const enum attempt agreement =
+        evaluator->model->root->recursive ? ATTEMPT_DONE : seek_agreement(start, EAGER_BITS, false);
+    if (agreement != ATTEMPT_UNSUITED || start->need < NEED_DECIMALS)
+        return agreement != ATTEMPT_FAILED && add_level(start, start->truncation) ? ATTEMPT_UNSUITED
+                                                                                  : ATTEMPT_FAILED;
+    const double outer = dice_limit_work(SEARCH_SECONDS, evaluator);
+    const enum attempt shallow =
+        dice_unlimit_work(done_if(add_level(start, start->truncation)), outer, evaluator);
+    if (shallow != ATTEMPT_UNSUITED)
+        return shallow == ATTEMPT_DONE ? ATTEMPT_UNSUITED : shallow;
+    const enum attempt result = as_moments(roll, start, PATIENT_SECONDS);
+    const struct truncation deep =
+        deeper(start->truncation, fmax(1, EAGER_BITS / start->truncation.bits));
+    return result == ATTEMPT_UNSUITED && !add_level(start, deep) ? ATTEMPT_FAILED : result;
 }
 
 static enum attempt solve_unbounded(dice_roll **roll, struct start *start) {
@@ -537,17 +552,13 @@ static enum attempt solve_unbounded(dice_roll **roll, struct start *start) {
     enum attempt result = !model->root->recursive    ? as_wait(roll, evaluator)
                           : start->need == NEED_MEAN ? dice_roll_of_recursive_mean(roll, evaluator)
                                                      : ATTEMPT_UNSUITED;
-    bool hazardous = false;
     if (result != ATTEMPT_UNSUITED)
         return result;
-    if (!dice_pass_hazards(&hazardous, &start->truncation, evaluator))
+    if (!dice_pass_hazards(&start->hazardous, &start->truncation, evaluator))
         return ATTEMPT_FAILED;
-    if (start->need >= NEED_VARIANCE && !hazardous &&
-        (result = (start->need == NEED_MEAN ? as_mean : as_variance)(roll, start)) !=
-            ATTEMPT_UNSUITED)
+    if ((result = as_moments(roll, start, QUICK_SECONDS)) != ATTEMPT_UNSUITED ||
+        (result = add_first_level(roll, start)) != ATTEMPT_UNSUITED)
         return result;
-    if (!add_first_level(start))
-        return ATTEMPT_FAILED;
     result = (model->root->recursive ? examine_recursive : examine_plain)(roll, start);
     return result == ATTEMPT_UNSUITED && !deepen_to_describe(start) ? ATTEMPT_FAILED : result;
 }
