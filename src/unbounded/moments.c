@@ -337,8 +337,8 @@ static bool bound_chain_moment(struct bounds *moment, const struct known_moments
  * moment that seems to be about 0 is given twice the bits in places. A level with no roll has its
  * moment in the bounds already. */
 static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
-                                 const struct level *level, unsigned order, mpfr_prec_t bits,
-                                 dice_context *context) {
+                                 const struct level *level, unsigned order, unsigned highest,
+                                 mpfr_prec_t bits, dice_context *context) {
     const bool agrees = rolls_agree(&level->coupling);
     if (agrees && level->rounding == 0)
         return done_if(dice_roll_moment(moment, level->roll, order, bits, context));
@@ -363,8 +363,7 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
     const double best_share = share_of_bits(level, order, INFINITY);
     goal->error_bits =
         agrees ? 0 : fmax(6 / best_share, level->error_bits + (truncation - allowed) / best_share);
-    /* The higher moments are likely to be asked for next. */
-    const unsigned aim = order > 1 && level->coupling.norm.pole == 0 ? HIGHEST_ORDER : order;
+    const unsigned aim = level->coupling.norm.pole == 0 ? highest : order;
     const double aimed = fmax(size * aim / order, -needed) - needed;
     if (truncation > allowed)
         goal->error_bits += fmax(0, fmax(truncation_error(level, order, goal->error_bits) - allowed,
@@ -401,7 +400,6 @@ static enum attempt approach(struct refined *refined, const struct level *level,
             ? INFINITY
             : QUICK_SECONDS + dice_seconds_for(level, dice_truncation_for(level, goal->error_bits));
     enum attempt found = ATTEMPT_UNSUITED;
-    order = order > 1 ? HIGHEST_ORDER : 1;
     enum attempt result = by_own_chain && (!agrees || dice_roll_rows(level->roll) > FEW_OUTCOMES) &&
                                   isfinite(goal->error_bits) &&
                                   dice_worth_trying(&refined->moments_tried, INFINITY)
@@ -428,6 +426,9 @@ static enum attempt approach(struct refined *refined, const struct level *level,
 
 static bool moment_of_outcomes(struct bounds *moment, struct refined *refined, unsigned order,
                                mpfr_prec_t bits, dice_context *context) {
+    /* The higher moments may be asked for next. */
+    const unsigned highest =
+        order > 1 && order < refined->highest_order ? refined->highest_order : order;
     for (;;) {
         const struct known_moments *known = best_moments(refined, order);
         if (known) {
@@ -460,12 +461,13 @@ static bool moment_of_outcomes(struct bounds *moment, struct refined *refined, u
                             .rounding_bits = INFINITY,
                             .needs_tails = true,
                             .most_seconds = dice_seconds_for_tie(bits, context)};
-        enum attempt result =
-            has_norm ? bound_moment(moment, &goal, best, order, bits, context) : ATTEMPT_UNSUITED;
+        enum attempt result = has_norm
+                                  ? bound_moment(moment, &goal, best, order, highest, bits, context)
+                                  : ATTEMPT_UNSUITED;
         if (result != ATTEMPT_UNSUITED)
             return result == ATTEMPT_DONE;
         result = has_norm && (rolls_agree(&best->coupling) || best->coupling.norm.pole == 0)
-                     ? approach(refined, level, best, &goal, order, context)
+                     ? approach(refined, level, best, &goal, highest, context)
                      : approach_one_order(refined, level, &goal, order, has_norm, context);
         if (result != ATTEMPT_DONE)
             return result == ATTEMPT_UNSUITED && dice_fail_inexact(level, &goal, context);

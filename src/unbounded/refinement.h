@@ -49,7 +49,8 @@ struct refined {
     const struct toolkit *toolkit;
     solver_fn *solver; /* NULL if the levels come from the phase-type chain */
     uint64_t depth;
-    bool has_chain; /* it is recursive, and its phase-type chain has been found quickly */
+    unsigned highest_order; /* of the moments that are likely to be asked for */
+    bool has_chain;         /* it is recursive, and its phase-type chain has been found quickly */
 
     _Atomic(struct level *) truncated; /* NULL if only the mean was wanted */
     _Atomic(struct level *) windowed;  /* truncated too, but with only the small outcomes */

@@ -41,6 +41,7 @@ static struct refined *refined_new(const struct start *start) {
     refined->toolkit = evaluator->toolkit;
     refined->solver = start->solver;
     refined->depth = evaluator->depth;
+    refined->highest_order = start->need >= NEED_VARIANCE ? 2 : HIGHEST_ORDER;
     refined->has_chain = start->knows_ends && evaluator->model->root->recursive;
     atomic_init(&refined->truncated, start->level);
     atomic_init(&refined->windowed, NULL);
