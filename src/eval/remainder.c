@@ -15,7 +15,8 @@ struct residues {
 };
 
 /* Whether the remainder of the chain follows from those of its operands. */
-static bool is_polynomial(const struct node *node, unsigned nesting) {
+/* Whether the chain only adds, subtracts and multiplies, as residues can. */
+static bool is_ring_chain(const struct node *node, unsigned nesting) {
     bool is = node->kind == NODE_CHAIN && node->random && nesting < MOST_NESTING;
     for (size_t i = 1; is && i < node->count; i++)
         is = adds_or_subtracts(node->links[i].op) || node->links[i].op == OP_MULTIPLY;
@@ -33,7 +34,7 @@ static const struct node *copies_joined(const struct node *node) {
 }
 
 static bool has_copies(const struct node *node, unsigned nesting) {
-    for (size_t i = 0; i < node->count && is_polynomial(node, nesting); i++)
+    for (size_t i = 0; i < node->count && is_ring_chain(node, nesting); i++)
         if (has_copies(node->operands[i], nesting + 1))
             return true;
     return copies_joined(node) != NULL;
@@ -66,7 +67,7 @@ static enum attempt squares_any(const struct node *node, unsigned nesting,
     enum attempt result =
         count_squared(&count, node, residues) ? suited_if(count > 0) : ATTEMPT_FAILED;
     for (size_t i = 0;
-         result == ATTEMPT_UNSUITED && i < node->count && is_polynomial(node, nesting); i++)
+         result == ATTEMPT_UNSUITED && i < node->count && is_ring_chain(node, nesting); i++)
         result = squares_any(node->operands[i], nesting + 1, residues);
     return result;
 }
@@ -107,7 +108,7 @@ static struct pmf *afforded_power(struct pmf *die, struct link link, uint64_t co
 static enum attempt find_residues(struct pmf **pmf, const struct node *node, unsigned nesting,
                                   const struct residues *residues) {
     struct evaluator *evaluator = residues->evaluator;
-    if (is_polynomial(node, nesting)) {
+    if (is_ring_chain(node, nesting)) {
         enum attempt result = find_residues(pmf, node->operands[0], nesting + 1, residues);
         for (size_t i = 1; result == ATTEMPT_DONE && i < node->count; i++) {
             struct pmf *next = NULL;

@@ -197,26 +197,33 @@ static struct pmf *roll_for(struct value value, const struct node *each,
     return pmf;
 }
 
-/* By halves, so that the tables that meet are alike in size. */
+/* The values from `first` on, `stride` apart. Halves taken so are alike in size, and each is a
+ * sample that tells early whether the whole can be afforded. */
 static struct pmf *read_each(const struct node *reading, const struct node *each,
-                             struct list values, struct evaluator *evaluator) {
-    if (values.length == 0)
+                             struct list values, size_t first, size_t stride,
+                             struct evaluator *evaluator) {
+    if (first >= values.length)
         return dice_pmf_certain(integer_value(0), evaluator);
-    if (values.length == 1) {
-        struct pmf *die =
-            scored(roll_for(values.items->value, each, evaluator), reading, evaluator);
-        struct pmf *count =
-            dice_pmf_certain(integer_value((int64_t)values.items->count), evaluator);
+    if (first + stride >= values.length) {
+        const struct item *item = &values.items[first];
+        struct pmf *die = scored(roll_for(item->value, each, evaluator), reading, evaluator);
+        struct pmf *count = dice_pmf_certain(integer_value((int64_t)item->count), evaluator);
         struct pmf *all = dice_pmf_repeat(die, count, each->at, evaluator);
         return succeeding(count, succeeding(die, all, evaluator), evaluator);
     }
-    const size_t half = values.length / 2;
-    struct pmf *first = read_each(reading, each, (struct list){values.items, half}, evaluator);
-    struct pmf *rest =
-        first ? read_each(reading, each, (struct list){values.items + half, values.length - half},
-                          evaluator)
-              : NULL;
-    return dice_pmf_combine(first, (struct link){OP_ADD, each->at}, rest, evaluator);
+    struct pmf *even = read_each(reading, each, values, first, 2 * stride, evaluator);
+    struct pmf *odd =
+        even ? read_each(reading, each, values, first + stride, 2 * stride, evaluator) : NULL;
+    const double half = odd ? fmax(even->bytes, odd->bytes) : 0;
+    struct pmf *sum = dice_pmf_combine(even, (struct link){OP_ADD, each->at}, odd, evaluator);
+    if (!sum || half < TELLING_BYTES)
+        return sum;
+    /* Twice the dice have twice the rows, of twice the digits, once their sums lie close. */
+    const double power = fmin(2, log2(sum->bytes / half));
+    if (dice_work_afford(&evaluator->work, 0, sum->bytes * pow((double)stride, power)))
+        return sum;
+    dice_pmf_release(sum, evaluator);
+    return NULL;
 }
 
 static struct pmf *read_all(const struct node *reading, const struct node *throw,
@@ -224,7 +231,7 @@ static struct pmf *read_all(const struct node *reading, const struct node *throw
     struct value values;
     if (rolls_for_each(throw))
         return dice_value_of(&values, throw->operands[0], evaluator)
-                   ? read_each(reading, throw, items_of(&evaluator->store, values), evaluator)
+                   ? read_each(reading, throw, items_of(&evaluator->store, values), 0, 1, evaluator)
                    : NULL;
     if (dice_copies_behind(throw))
         return read_copies(reading, throw, evaluator);

@@ -60,6 +60,9 @@ enum { MOST_NESTED_MOMENTS = 10000 };
 /* The table of a number of dice that stays below this is quick. */
 #define MANY_DICE 2e4
 
+/* The size from which the table of some dice tells how that of more will grow. */
+#define TELLING_BYTES 5e5
+
 /* A sum with fewer copies of each part holds tables as large as its own, so it is not lazy. */
 enum { MANY_COPIES = 2 };
 
