@@ -15,7 +15,6 @@ struct residues {
 };
 
 /* Whether the remainder of the chain follows from those of its operands. */
-/* Whether the chain only adds, subtracts and multiplies, as residues can. */
 static bool is_ring_chain(const struct node *node, unsigned nesting) {
     bool is = node->kind == NODE_CHAIN && node->random && nesting < MOST_NESTING;
     for (size_t i = 1; is && i < node->count; i++)
