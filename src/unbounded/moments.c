@@ -334,8 +334,8 @@ static bool bound_chain_moment(struct bounds *moment, const struct known_moments
 }
 
 /* Sets the bounds if the level is good enough, and is otherwise unsuited and sets the goal. A
- * moment that seems to be about 0 is given twice the bits in places. A level with no roll has its
- * moment in the bounds already. */
+ * moment that seems to be about 0 is given twice the bits in places. A level with no roll is not
+ * rounded, and has its moment in the bounds already. */
 static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
                                  const struct level *level, unsigned order, unsigned highest,
                                  mpfr_prec_t bits, dice_context *context) {
@@ -344,9 +344,9 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
         return done_if(dice_roll_moment(moment, level->roll, order, bits, context));
     if (bits == EXACTLY)
         return ATTEMPT_UNSUITED;
-    double rounding = 0;
-    if ((level->roll && !dice_roll_moment(moment, level->roll, order, 2 * bits, context)) ||
-        !rounding_error(&rounding, level, order, context))
+    double rounding = -INFINITY;
+    if (level->roll && (!dice_roll_moment(moment, level->roll, order, 2 * bits, context) ||
+                        !rounding_error(&rounding, level, order, context)))
         return ATTEMPT_FAILED;
     const double size = size_of(moment->low);
     const double needed = dice_bits_needed(bits, context);
