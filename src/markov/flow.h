@@ -74,7 +74,7 @@ void dice_add_long_multiple(struct flow *flow, struct mass *to, const struct mas
 static inline void add_mass(struct flow *flow, struct mass *to, const struct mass *from,
                             const mpz_t multiple) {
     mpz_ptr sum = current(flow, to);
-    if (flow->rounds && mpz_size(multiple) * GMP_NUMB_BITS > 2 * flow->precision) {
+    if (flow->rounds && (uint64_t)mpz_size(multiple) * GMP_NUMB_BITS > 2 * flow->precision) {
         dice_add_long_multiple(flow, to, from, multiple);
         return;
     }
