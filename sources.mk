@@ -306,6 +306,8 @@ library_sources = \
 	src/markov/wide.h \
 	src/model/additive.c \
 	src/model/additive.h \
+	src/model/additive_parts.c \
+	src/model/additive_parts.h \
 	src/model/build.h \
 	src/model/edit.c \
 	src/model/edit.h \

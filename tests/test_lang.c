@@ -335,7 +335,7 @@ static const char *const near_misreadings[] = {
     "draw(1, cards) = draw(1, cards)",
     "2d{(0, 1), (1, 0)} = 2d{(0, 1), (1, 0)}",
     "d{\"miss\", 1, (1, 2)} = 1",
-    "only(2d{(0, 1), (1, 0)}, (0, 1)) = 0",
+    "nth(only(2d{(0, 1), (1, 0)}, (0, 1)), 1) = 0",
     "def mode = \"easy\"; mode = \"hard\"",
     "def bonus(k) = k = \"axe\"; bonus(\"sword\")",
     "def n(r) = count(r, \"crit\"); n(2d{\"hit\", \"miss\"})+n(2d{\"hit\", \"crit\"})",

@@ -41,6 +41,10 @@ static inline bool adds_or_subtracts(enum operation op) {
     return op == OP_ADD || op == OP_SUBTRACT;
 }
 
+static inline bool is_ring_operation(enum operation op) {
+    return adds_or_subtracts(op) || op == OP_MULTIPLY;
+}
+
 bool dice_compares(int64_t a, enum operation comparison, int64_t b);
 
 /* False unless the result is a whole number within 64 bits. A divisor is not 0. */

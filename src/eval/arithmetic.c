@@ -231,15 +231,20 @@ struct pmf *dice_pmf_keeping_all(struct pmf *pmf, const struct pmf *die, uint64_
     return pmf;
 }
 
-static struct pmf *power_by_squaring(struct pmf *die, uint64_t count, const char *at,
-                                     struct evaluator *evaluator) {
-    const struct link add = {OP_ADD, at};
+struct pmf *dice_pmf_by_squaring(struct pmf *die, struct link link, uint64_t count, join_fn *join,
+                                 const void *data, struct evaluator *evaluator) {
     if (count == 1)
         return shared(die);
-    struct pmf *sum = power_by_squaring(die, count / 2, at, evaluator);
-    if (sum)
-        sum = dice_pmf_combine(sum, add, shared(sum), evaluator);
-    return sum && count % 2 == 1 ? dice_pmf_combine(sum, add, shared(die), evaluator) : sum;
+    struct pmf *all = dice_pmf_by_squaring(die, link, count / 2, join, data, evaluator);
+    if (all)
+        all = join(all, link, shared(all), data, evaluator);
+    return all && count % 2 == 1 ? join(all, link, shared(die), data, evaluator) : all;
+}
+
+static struct pmf *join_plainly(struct pmf *a, struct link link, struct pmf *b, const void *data,
+                                struct evaluator *evaluator) {
+    (void)data;
+    return dice_pmf_combine(a, link, b, evaluator);
 }
 
 static struct pmf *empty_sum(const struct pmf *die, struct evaluator *evaluator) {
@@ -289,7 +294,8 @@ static struct pmf *power(struct pmf *die, uint64_t count, const char *at,
                           rows * (LIST_BYTES + table_bytes(2, 128))))
         return NULL;
     const uint64_t bits = dice_work_exactly(&evaluator->work); /* each half is rolled twice */
-    sum = power_by_squaring(die, count, at, evaluator);
+    sum =
+        dice_pmf_by_squaring(die, (struct link){OP_ADD, at}, count, join_plainly, NULL, evaluator);
     evaluator->work.bits = bits;
     return sum;
 }

@@ -157,7 +157,7 @@ static struct operand compile_unary(struct program *program, const struct node *
 static struct operand compile(struct program *program, const struct node *node) {
     if (program->status != ATTEMPT_DONE)
         return unsuited(program);
-    const bool cannot_fail = node->kind == NODE_VARIABLE || node->kind <= NODE_TEXT;
+    const bool cannot_fail = node->kind == NODE_VARIABLE || is_literal_node(node);
     if (program->evaluator->presets[node->id].known ||
         ((cannot_fail || !program->guarded) && !varies(program, node)))
         return compile_value(program, node);

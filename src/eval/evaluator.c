@@ -39,6 +39,7 @@ static void free_results(struct evaluator *evaluator) {
     dice_free(evaluator->used);
     dice_free(evaluator->memos);
     dice_free(evaluator->presets);
+    dice_free(evaluator->kinds);
     dice_free(evaluator->slots);
 }
 

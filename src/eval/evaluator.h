@@ -72,6 +72,7 @@ struct evaluator {
     struct store store;
     struct value *slots;
     struct preset *presets; /* by node id */
+    struct kinds *kinds;    /* by node id; NULL until they are needed */
     const char *fault;
     uint64_t depth; /* of explosions */
     struct truncation truncation;

@@ -92,20 +92,6 @@ static bool joined_value(struct value *value, const struct node *node,
     return ok;
 }
 
-/* An empty throw does not show what it would have held. */
-static bool total_value(struct value *value, const struct node *total,
-                        struct evaluator *evaluator) {
-    const struct node *throw = total->operands[0];
-    if (!dice_value_of(value, throw, evaluator))
-        return false;
-    if (throw->kind != NODE_COPIES || items_of(&evaluator->store, *value).length > 0)
-        return dice_read_throw(value, total, *value, evaluator);
-    if (!dice_value_of(value, throw->operands[1], evaluator))
-        return false;
-    *value = dice_zero_like(*value, &evaluator->store);
-    return true;
-}
-
 static bool compute(struct value *value, const struct node *node, struct evaluator *evaluator) {
     const struct node *const *operands = node->operands;
     bool truth = false;
@@ -147,8 +133,6 @@ static bool compute(struct value *value, const struct node *node, struct evaluat
                dice_value_of(value, node->definition->body, evaluator);
     case NODE_COPIES:
         return copies_value(value, node, evaluator);
-    case NODE_TOTAL:
-        return total_value(value, node, evaluator);
     case NODE_DECK:
         return dice_deck_of(value, node, evaluator);
     case NODE_POOL:

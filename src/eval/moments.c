@@ -13,7 +13,7 @@
 static bool is_polynomial(const struct node *chain) {
     for (size_t i = 1; i < chain->count; i++) {
         const enum operation op = chain->links[i].op;
-        if (!adds_or_subtracts(op) && op != OP_MULTIPLY && op != OP_RATIO)
+        if (!is_ring_operation(op) && op != OP_RATIO)
             return false;
     }
     return true;

@@ -1,6 +1,7 @@
 /* Tuples within tuples. The store shares equal ones, so a few definitions can make a tuple that is
  * too deep for the stack, or too long ever to be added or printed. */
 #include "eval/parts.h"
+#include "model/kinds.h"
 
 /* Choices: as deep as a roll can be written out, and as large as can be counted in a moment. */
 enum { MOST_TUPLE_DEPTH = MAX_MODEL_DEPTH, MOST_INNER_PARTS = 10000000 };
@@ -49,4 +50,28 @@ struct value dice_zero_like(struct value value, struct store *store) {
     value = tuple_value(store, zeros, parts.length);
     dice_free(zeros);
     return value;
+}
+
+bool dice_empty_total(struct value *zero, const struct node *total, struct evaluator *evaluator) {
+    const struct node *throw = total->operands[0];
+    if (throw->kind == NODE_COPIES && !throw->operands[1]->random) {
+        if (!dice_value_of(zero, throw->operands[1], evaluator))
+            return false;
+        *zero = dice_zero_like(*zero, &evaluator->store);
+        return true;
+    }
+    if (!evaluator->kinds)
+        evaluator->kinds = dice_kinds_of(evaluator->model);
+    const size_t length = dice_numeric_tuple_length(&evaluator->kinds[throw->id]);
+    *zero = integer_value(0);
+    if (length == 0)
+        return true;
+    if (!dice_work_afford(&evaluator->work, 0, 2 * (double)length * sizeof(struct item)))
+        return false;
+    struct item *parts = dice_alloc(length, sizeof *parts);
+    for (size_t i = 0; i < length; i++)
+        parts[i] = (struct item){*zero, 1};
+    const bool ok = dice_tuple_of(zero, parts, length, evaluator);
+    dice_free(parts);
+    return ok;
 }

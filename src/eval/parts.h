@@ -96,6 +96,9 @@ bool dice_tuple_of(struct value *tuple, const struct item *parts, size_t length,
 /* The sum of no copies of the value: 0, or a tuple of zeros with its shape. */
 struct value dice_zero_like(struct value value, struct store *store);
 
+/* The value of a NODE_TOTAL whose throw is empty, by what that could have held. */
+bool dice_empty_total(struct value *zero, const struct node *total, struct evaluator *evaluator);
+
 /* The parts of a tuple at every depth; 0 for any other value. */
 size_t dice_parts_within(struct value value, const struct store *store);
 
@@ -129,6 +132,12 @@ struct pmf *dice_pmf_pairs(struct pmf *a, struct pmf *b, pair_fn *function, cons
                            struct evaluator *evaluator);
 struct pmf *dice_pmf_combine(struct pmf *a, struct link link, struct pmf *b,
                              struct evaluator *evaluator);
+
+/* `count` > 0 copies, joined by an associative function that takes over both its pmf. */
+typedef struct pmf *join_fn(struct pmf *a, struct link link, struct pmf *b, const void *data,
+                            struct evaluator *evaluator);
+struct pmf *dice_pmf_by_squaring(struct pmf *die, struct link link, uint64_t count, join_fn *join,
+                                 const void *data, struct evaluator *evaluator);
 
 /* The sum of `count` copies. */
 struct pmf *dice_pmf_repeat(struct pmf *die, const struct pmf *count, const char *at,

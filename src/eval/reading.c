@@ -184,7 +184,8 @@ static bool multiple(struct value *result, struct value value, uint64_t count, c
 
 static bool total_of(struct value *total, const struct node *node, struct list throw,
                      struct evaluator *evaluator) {
-    *total = integer_value(0);
+    if (throw.length == 0)
+        return dice_empty_total(total, node, evaluator);
     for (size_t i = 0; i < throw.length; i++) {
         struct value part;
         if (!multiple(i == 0 ? total : &part, throw.items[i].value, throw.items[i].count, node->at,

@@ -18,7 +18,7 @@ struct residues {
 static bool is_ring_chain(const struct node *node, unsigned nesting) {
     bool is = node->kind == NODE_CHAIN && node->random && nesting < MOST_NESTING;
     for (size_t i = 1; is && i < node->count; i++)
-        is = adds_or_subtracts(node->links[i].op) || node->links[i].op == OP_MULTIPLY;
+        is = is_ring_operation(node->links[i].op);
     return is;
 }
 
@@ -78,18 +78,9 @@ static struct pmf *reduced(struct pmf *pmf, const struct residues *residues) {
                             residues->evaluator);
 }
 
-static struct pmf *joined(struct pmf *a, struct link link, struct pmf *b,
-                          const struct residues *residues) {
-    return reduced(dice_pmf_combine(a, link, b, residues->evaluator), residues);
-}
-
-static struct pmf *power(struct pmf *die, struct link link, uint64_t count,
-                         const struct residues *residues) {
-    if (count == 1)
-        return shared(die);
-    struct pmf *half = power(die, link, count / 2, residues);
-    struct pmf *all = half ? joined(half, link, shared(half), residues) : NULL;
-    return all && count % 2 == 1 ? joined(all, link, shared(die), residues) : all;
+static struct pmf *join_residues(struct pmf *a, struct link link, struct pmf *b,
+                                 const void *residues, struct evaluator *evaluator) {
+    return reduced(dice_pmf_combine(a, link, b, evaluator), residues);
 }
 
 /* Takes over the die. The last squaring costs as much as all the others. */
@@ -100,7 +91,11 @@ static struct pmf *afforded_power(struct pmf *die, struct link link, uint64_t co
     const bool ok = dice_work_afford(&residues->evaluator->work,
                                      rows * dice_product_seconds(bits / 2, bits / 2),
                                      table_bytes(3 * rows, bits));
-    return succeeding(die, ok ? power(die, link, count, residues) : NULL, residues->evaluator);
+    return succeeding(
+        die,
+        ok ? dice_pmf_by_squaring(die, link, count, join_residues, residues, residues->evaluator)
+           : NULL,
+        residues->evaluator);
 }
 
 /* Unsuited if some part is no whole number. Each is exact, since a die is rolled many times. */
@@ -112,7 +107,7 @@ static enum attempt find_residues(struct pmf **pmf, const struct node *node, uns
         for (size_t i = 1; result == ATTEMPT_DONE && i < node->count; i++) {
             struct pmf *next = NULL;
             result = find_residues(&next, node->operands[i], nesting + 1, residues);
-            *pmf = joined(*pmf, node->links[i], next, residues);
+            *pmf = join_residues(*pmf, node->links[i], next, residues, evaluator);
             result = result == ATTEMPT_DONE ? done_if(*pmf) : result;
         }
         return result;

@@ -202,8 +202,12 @@ static struct pmf *roll_for(struct value value, const struct node *each,
 static struct pmf *read_each(const struct node *reading, const struct node *each,
                              struct list values, size_t first, size_t stride,
                              struct evaluator *evaluator) {
-    if (first >= values.length)
-        return dice_pmf_certain(integer_value(0), evaluator);
+    if (values.length == 0) {
+        struct value zero;
+        return dice_read_throw(&zero, reading, throw_value(&evaluator->store, NULL, 0), evaluator)
+                   ? dice_pmf_certain(zero, evaluator)
+                   : NULL;
+    }
     if (first + stride >= values.length) {
         const struct item *item = &values.items[first];
         struct pmf *die = scored(roll_for(item->value, each, evaluator), reading, evaluator);

@@ -23,7 +23,7 @@ static struct cell next_cell(const char **cursor, enum cell_kind kind) {
     struct cell cell = {*cursor, strcspn(*cursor, "\t\n"), 0, 0};
     cell.before = cell_is_text(kind)   ? 0
                   : kind == CELL_INDEX ? cell.length
-                                       : strspn(cell.text, "-0123456789");
+                                       : strspn(cell.text, "-0123456789inf"); /* inf is whole */
     cell.after = dice_utf8_width(cell.text + cell.before, cell.length - cell.before);
     *cursor += cell.length + 1;
     return cell;

@@ -26,17 +26,4 @@ const struct node *dice_sum_over_dice(struct model *model, size_t slot, const st
  * it adds up a die for each of such a count. */
 const struct node *dice_regroup_copies(struct model *model, const struct node *node);
 
-/* The let's body with the number of dice, the names of additive parts and other names for the throw
- * written out, so that parts meet in their sums. */
-const struct node *dice_without_named_parts(struct model *model, size_t slot,
-                                            const struct node *value, const struct node *body);
-
-/* `let r = 9d6 in f(X, Y)` is `let (x, y) = 9#(let r = 1d6 in (X, Y)) in f(x, y)`, for additive X
- * and Y. NULL unless that is likely to have far fewer states than a fold of the readings. */
-const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
-                                            const struct node *value, const struct node *body);
-
-/* Those of a comparison's left side, less those of its right. */
-struct links dice_terms_of_difference(const struct node *comparison);
-
 #endif

@@ -84,6 +84,8 @@ static const struct node *substitute(const struct substitution *change, const st
 }
 
 static const struct node *substituted(struct substitution change, const struct node *node) {
+    if (!needs_slot(node, change.slot))
+        return node;
     change.results = dice_alloc(change.model->node_count, sizeof(struct node *));
     node = substitute(&change, node);
     dice_free(change.results);
@@ -105,6 +107,11 @@ const struct node *dice_model_variable(struct model *model, size_t slot, const s
                                                 .at = like->at,
                                                 .is_throw = like->is_throw,
                                                 .slot = slot});
+}
+
+const struct node *dice_model_new_name(struct model *model, const char *at) {
+    return dice_model_add(
+        model, &(struct node){.kind = NODE_VARIABLE, .at = at, .slot = model->slot_count++});
 }
 
 const struct node *dice_model_let(struct model *model, size_t slot, const struct node *value,
@@ -130,6 +137,25 @@ void dice_append_term(struct model *model, struct links *sum, struct link link,
     if (sum->count == 0 && link.op == OP_SUBTRACT)
         dice_append(sum, (struct link){OP_ADD, link.at}, dice_model_number(model, 0, link.at));
     dice_append(sum, link, term);
+}
+
+void dice_append_terms(struct links *chain, const struct node *node, enum operation op) {
+    for (size_t i = 0; is_sum(node) && i < node->count; i++)
+        dice_append(chain,
+                    (struct link){i == 0 || node->links[i].op == OP_ADD ? op
+                                  : op == OP_ADD                        ? OP_SUBTRACT
+                                                                        : OP_ADD,
+                                  node->operands[i]->at},
+                    node->operands[i]);
+    if (!is_sum(node))
+        dice_append(chain, (struct link){op, node->at}, node);
+}
+
+struct links dice_terms_of_difference(const struct node *comparison) {
+    struct links terms = {0};
+    dice_append_terms(&terms, comparison->operands[0], OP_ADD);
+    dice_append_terms(&terms, comparison->operands[1], OP_SUBTRACT);
+    return terms;
 }
 
 const struct node *dice_model_chain(struct model *model, struct links chain) {

@@ -39,6 +39,10 @@ const struct node *dice_renamed(struct model *model, const struct node *node, si
 
 /* A name for the slot, which stands where `like` did. */
 const struct node *dice_model_variable(struct model *model, size_t slot, const struct node *like);
+
+/* A name for a plain value, in a new slot. */
+const struct node *dice_model_new_name(struct model *model, const char *at);
+
 const struct node *dice_model_let(struct model *model, size_t slot, const struct node *value,
                                   const struct node *body);
 const struct node *dice_model_number(struct model *model, int64_t number, const char *at);
@@ -57,6 +61,12 @@ void dice_append(struct links *chain, struct link link, const struct node *opera
 /* The same for a sum, which starts with a 0 if its first term is subtracted. */
 void dice_append_term(struct model *model, struct links *sum, struct link link,
                       const struct node *term);
+
+/* Appends the terms of a sum, or else the node itself, all joined by `op` as one. */
+void dice_append_terms(struct links *chain, const struct node *node, enum operation op);
+
+/* Those of a comparison's left side, less those of its right. */
+struct links dice_terms_of_difference(const struct node *comparison);
 
 /* Takes over the chain, which is not empty. */
 const struct node *dice_model_chain(struct model *model, struct links chain);

@@ -206,11 +206,11 @@ static struct kinds chain_kinds(const struct pass *pass, const struct node *chai
     return kinds;
 }
 
-/* The sum of no values is 0. */
+/* The sum of no values is 0, or a tuple of zeros. */
 static struct kinds total_kinds(const struct kinds *throw) {
     struct kinds kinds = with_size(*throw, SIZE_UNSET);
     kinds.summed |= throw->size != 1 && throw->size != SIZE_UNSET;
-    if (throw->size == SIZE_ANY)
+    if (throw->size == SIZE_ANY && dice_numeric_tuple_length(throw) == 0)
         add_set(&kinds.whole, set_of(NUMBER_BIT));
     return kinds;
 }

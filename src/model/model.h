@@ -172,6 +172,10 @@ struct node {
     };
 };
 
+static inline bool is_literal_node(const struct node *node) {
+    return node->kind == NODE_NUMBER || node->kind == NODE_FRACTION || node->kind == NODE_TEXT;
+}
+
 /* Whether the node makes a plain value of one throw. */
 static inline bool is_reading(const struct node *node) {
     return node->kind >= NODE_TOTAL && node->kind <= NODE_SORTED;

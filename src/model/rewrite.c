@@ -46,9 +46,7 @@ static const struct node *name_factors(struct model *model, const struct node *n
     if (!node->random)
         return node;
     if (node->kind != NODE_CHAIN)
-        return dice_model_add(
-            model,
-            &(struct node){.kind = NODE_VARIABLE, .at = node->at, .slot = model->slot_count++});
+        return dice_model_new_name(model, node->at);
     struct links chain = {0};
     for (size_t i = 0; i < node->count; i++)
         dice_append(&chain, node->links[i], name_factors(model, node->operands[i]));
@@ -77,23 +75,26 @@ static bool binds_roll(const struct node *node) {
 
 static const struct node *simplify(struct rewriter *rewriter, const struct node *node);
 
-/* The let of a tuple as several, or several as that of a throw; or NULL. */
-static const struct node *regrouped(struct model *model, const struct node *let) {
-    const struct node *split = dice_split_tuple(model, let);
-    return split ? split : dice_gather_lets(model, let);
+/* The let of a tuple as several, or several as that of a throw; or else the node itself. */
+static const struct node *regrouped(struct model *model, const struct node *node) {
+    while (binds_roll(node)) {
+        const struct node *other = dice_split_tuple(model, node);
+        if (!other && !(other = dice_gather_lets(model, node)))
+            break;
+        node = other;
+    }
+    return node;
 }
 
 /* For a run of lets. It counts them, and those that have moved. */
 static const struct node *move_lets(struct rewriter *rewriter, const struct node *node,
                                     size_t *lets, size_t *moved, const struct node **in_place) {
     struct model *model = rewriter->model;
-    const struct node *other = binds_roll(node) ? regrouped(model, node) : NULL;
-    if (other)
-        return move_lets(rewriter, other, lets, moved, in_place);
     if (!binds_roll(node))
         return *in_place = simplify(rewriter, node);
     const struct node *value = simplify(rewriter, node->operands[0]);
-    const struct node *body = move_lets(rewriter, node->operands[1], lets, moved, in_place);
+    const struct node *body =
+        move_lets(rewriter, regrouped(model, node->operands[1]), lets, moved, in_place);
     *in_place = dice_with_operands(model, node, (const struct node *[]){value, *in_place});
     const struct node *result =
         needs_slot(body, node->slot) ? dice_sink_let(model, node->slot, value, body) : NULL;
@@ -108,17 +109,16 @@ static const struct node *move_lets(struct rewriter *rewriter, const struct node
 static bool is_polynomial(const struct node *node) {
     bool is = node->kind == NODE_CHAIN;
     for (size_t i = 0; is && i < node->count; i++)
-        is = (i == 0 || adds_or_subtracts(node->links[i].op) || node->links[i].op == OP_MULTIPLY) &&
-             is_polynomial(node->operands[i]);
+        is = (i == 0 || is_ring_operation(node->links[i].op)) && is_polynomial(node->operands[i]);
     return is || node->kind == NODE_VARIABLE || node->need_count == 0;
 }
 
 /* Loops over a fixed body are so quick that one table inside them costs more than the loop it
  * saves. The moments of a polynomial need no table. */
 static const struct node *simplify_lets(struct rewriter *rewriter, const struct node *let) {
-    const struct node *other = regrouped(rewriter->model, let);
-    if (other)
-        return simplify(rewriter, other);
+    let = regrouped(rewriter->model, let);
+    if (!binds_roll(let))
+        return simplify(rewriter, let);
     const struct node *body = let;
     while (binds_roll(body))
         body = body->operands[1];

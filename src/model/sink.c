@@ -4,6 +4,7 @@
 
 #include "base/integer.h"
 #include "model/additive.h"
+#include "model/additive_parts.h"
 
 /* ---- Moving a let down to its uses. ---- */
 

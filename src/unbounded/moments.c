@@ -280,6 +280,16 @@ static double truncation_error(const struct level *level, unsigned order, double
     return 5 + order * width - error_bits * share_of_bits(level, order, error_bits);
 }
 
+static bool even_moment_bits(double *bits, const struct level *level, unsigned order,
+                             dice_context *context) {
+    struct bounds moment;
+    dice_bounds_init(&moment);
+    const bool ok = dice_roll_moment(&moment, level->roll, order, EXACTLY, context);
+    *bits = mpq_sgn(moment.high) > 0 ? log2_of_fraction(moment.high) : -INFINITY;
+    dice_bounds_clear(&moment);
+    return ok;
+}
+
 /* Rounding moves each chance by a share of itself, so W can be the level's own norm. That of an odd
  * order k is bounded by Cauchy and Schwarz, E|Y|^k <= sqrt(E[Y^(k-1)] E[Y^(k+1)]), and E|Y| also by
  * twice the distance from the mean to an end. */
@@ -290,13 +300,11 @@ static bool rounding_error(double *bits, const struct level *level, unsigned ord
         return true;
     struct bounds moment;
     dice_bounds_init(&moment);
-    double width = 0;
-    bool ok = true;
-    for (unsigned k = order == 3 ? 2 : order + order % 2; ok && k <= order + order % 2; k += 2) {
-        ok = dice_roll_moment(&moment, level->roll, k, EXACTLY, context);
-        width += (mpq_sgn(moment.high) > 0 ? log2_of_fraction(moment.high) : -INFINITY) /
-                 (1 + order % 2);
-    }
+    double below = 0; /* the moment of order 0 is 1 */
+    double above = 0;
+    bool ok = even_moment_bits(&above, level, order + order % 2, context) &&
+              (order != 3 || even_moment_bits(&below, level, 2, context));
+    double width = order % 2 == 0 ? above : (below + above) / 2;
     ok = ok && (order > 1 || dice_roll_moment(&moment, level->roll, 1, EXACTLY, context));
     for (int side = 0; ok && order == 1 && side < 2 && isfinite(width); side++) {
         dice_outcome_number(moment.low, level->roll, side ? level->roll->max : level->roll->min);
