@@ -166,6 +166,8 @@ library_sources = \
 	src/eval/parts.h \
 	src/eval/pmf.c \
 	src/eval/pmf.h \
+	src/eval/quadrature.c \
+	src/eval/quadrature.h \
 	src/eval/race.c \
 	src/eval/race.h \
 	src/eval/reading.c \
@@ -304,6 +306,8 @@ library_sources = \
 	src/markov/unfold.c \
 	src/markov/unfold.h \
 	src/markov/wide.h \
+	src/model/accumulator.c \
+	src/model/accumulator.h \
 	src/model/additive.c \
 	src/model/additive.h \
 	src/model/additive_parts.c \
@@ -319,6 +323,7 @@ library_sources = \
 	src/model/inline.h \
 	src/model/kinds.c \
 	src/model/kinds.h \
+	src/model/marks.h \
 	src/model/model.c \
 	src/model/model.h \
 	src/model/print.c \
@@ -471,6 +476,8 @@ library_sources = \
 	src/recursion/growth.c \
 	src/recursion/index.c \
 	src/recursion/index.h \
+	src/recursion/induction.c \
+	src/recursion/induction.h \
 	src/recursion/loops.c \
 	src/recursion/outcomes.c \
 	src/recursion/search.c \

@@ -179,6 +179,85 @@ static void put_body(struct text *out, const char *const *forms, size_t leaves, 
     }
 }
 
+/* Counts come from the table of the roll as it is written. */
+static void check_moments_against_table(const char *text) {
+    static const enum need needs[] = {NEED_FRACTIONS, NEED_VARIANCE, NEED_MEAN};
+    dice_roll *table = solved(text, NEED_COUNTS, 9);
+    mpq_t expected, found;
+    mpq_inits(expected, found, NULL);
+    for (size_t i = 0; i < COUNT_OF(needs); i++) {
+        const dice_statistic moment = needs[i] == NEED_MEAN ? DICE_STAT_MEAN : DICE_STAT_VARIANCE;
+        dice_roll *roll = solved(text, needs[i], 9);
+        ck_assert_int_eq(dice_roll_statistic(expected, table, moment, context), DICE_OK);
+        ck_assert_int_eq(dice_roll_statistic(found, roll, moment, context), DICE_OK);
+        ck_assert_msg(mpq_equal(expected, found), "%s: wrong for need %d", text, (int)needs[i]);
+        dice_roll_free(roll);
+    }
+    mpq_clears(expected, found, NULL);
+    dice_roll_free(table);
+}
+
+START_TEST(moments_of_polynomials_match_tables) {
+    static const char *const heads[] = {"let x = d7, y = 2d4 - 5 in ",
+                                        "let x = d6/3, y = 3d3kh2 in ", "let x = d5, y = x*d3 in "};
+    static const char *const forms[] = {"x",
+                                        "y",
+                                        "d2",
+                                        "3",
+                                        "($ + $)",
+                                        "($ - $)",
+                                        "($ * $)",
+                                        "($ / 4)",
+                                        "($ ^ 2)",
+                                        "(-$)",
+                                        "(x*y)",
+                                        "max($, y)",
+                                        "(if d2 = 1 then $ else $)",
+                                        "(if x > 1 then $ else $)",
+                                        "(let z = $ in z*z - x)",
+                                        "($ / (y*y + 1))",
+                                        "((let z = d2 in z*z)#($))"};
+    for (int i = 0; i < 400; i++) {
+        struct text text = {0};
+        text_put(&text, heads[random_below(COUNT_OF(heads))]);
+        put_body(&text, forms, 4, COUNT_OF(forms), 1 + (unsigned)random_below(2));
+        check_moments_against_table(dice_text_string(&text));
+        dice_text_free(&text);
+    }
+}
+END_TEST
+
+/* The argument `a` is often an accumulator, and the calls are often in products. */
+START_TEST(moments_of_recursions_match_tables) {
+    static const char *const ends[] = {"a", "a", "a + d2", "1", "d3 - a", "2*a"};
+    static const char *const forms[] = {"f(n-1, a + 1)",
+                                        "f(n-1, a + d3)",
+                                        "f(n - d2, a - n/2)",
+                                        "f(n-1, 2)",
+                                        "a",
+                                        "(d2 + $)",
+                                        "(d3 * $)",
+                                        "($ + $)",
+                                        "($ * f(n-2, 1))",
+                                        "($ / d2)",
+                                        "(2 - $)",
+                                        "((d2)#($))",
+                                        "(if d3 = 1 then $ else $)",
+                                        "(if a > 2 then $ else $)",
+                                        "max($, 3)",
+                                        "(let k = d2 in f(n - k, a + k) + k)"};
+    for (int i = 0; i < 400; i++) {
+        struct text text = {0};
+        dice_text_printf(&text, "def f(n, a) = if n <= 0 then %s else ",
+                         ends[random_below(COUNT_OF(ends))]);
+        put_body(&text, forms, 5, COUNT_OF(forms), (unsigned)random_below(3));
+        text_put(&text, "; f(2, d2)");
+        check_moments_against_table(dice_text_string(&text));
+        dice_text_free(&text);
+    }
+}
+END_TEST
+
 static void check_bodies(const char *const *heads, size_t head_count, const char *const *forms,
                          size_t leaves, size_t count) {
     for (int i = 0; i < 600; i++) {
@@ -497,6 +576,25 @@ START_TEST(parts_of_summed_tuples_match_plain_loops) {
 }
 END_TEST
 
+START_TEST(filtered_dice_match_plain_loops) {
+    static const char *const readings[][2] = {{"", ""}, {"count(", ")"}, {"let r = ", " in r"}};
+    static const char *const throws[] = {"only(4d5, >2)",
+                                         "each(x in only(3d4, odd), x*x - 2)",
+                                         "only(each(x in pool(2d3, 2d4), x - 2), !=1)",
+                                         "only((d3)d4, 2..3)",
+                                         "each(x in pool(2d3, 3d2), x/2)",
+                                         "each(x in only(3d3, >1), d(x))",
+                                         "only(2d{(1, 2), (0, 1)}, (1, 2))"};
+    for (size_t i = 0; i < COUNT_OF(readings) * COUNT_OF(throws); i++) {
+        struct text text = {0};
+        dice_text_printf(&text, "%s%s%s", readings[i % COUNT_OF(readings)][0],
+                         throws[i / COUNT_OF(readings)], readings[i % COUNT_OF(readings)][1]);
+        check_against_plain_loops(dice_text_string(&text));
+        dice_text_free(&text);
+    }
+}
+END_TEST
+
 START_TEST(rolls_for_each_value_match_plain_loops) {
     static const char *const heads[] = {"let n = d3 - 1, q = deck{1:2, 3:n} in ",
                                         "let n = d2, q = only(1..3, > 2 * n - 1) in "};
@@ -567,6 +665,11 @@ static const char *const answers[][2] = {
     {"'each(x in only(2d6, >4), (x, 1))' --sum '(0, 0)' --exact", "4/9"},
     {"'draw(d2 - 1, deck{(1, 2), (3, 4)}) + (1, 1)' --sum '(1, 1)'", "0.5"},
     {"'each(i in 0#1, (d2, i))' --sum '(0, 0)'", "1"},
+    {"'only((10^9)d20, >=15)' --mean", "5250000000"},
+    {"'let a = (10^6)d6 in a*a' --mean --exact", "36750008750000/3"},
+    {"'let a = d1000, b = d1000, c = d1000 in a + b + c - max(a, b, c) - min(a, b, c)' --sum 1 "
+     "--exact",
+     "1499/500000000"},
     {"'10d6/10' --sum 3..4 --exact", "10384949/15116544"},
     {"'(10^12)d6/10^12' --sum 3.500002..", "0.120783352319376"},
     {"'2^d100' --mean --exact", "50706024009129176059868128215/2"},
@@ -630,6 +733,9 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, parts_of_summed_tuples_match_plain_loops);
     tcase_add_test(tests, rolls_for_each_value_match_plain_loops);
     tcase_add_loop_test(tests, regrouped_copies_keep_their_chances, 0, 6);
+    tcase_add_test(tests, filtered_dice_match_plain_loops);
+    tcase_add_test(tests, moments_of_polynomials_match_tables);
+    tcase_add_test(tests, moments_of_recursions_match_tables);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);

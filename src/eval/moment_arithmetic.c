@@ -14,6 +14,22 @@ void dice_moments_finish(struct moments *moments) {
     mpq_clears(moments->ends[0], moments->ends[1], NULL);
 }
 
+void dice_moments_copy(struct moments *to, const struct moments *from, unsigned order) {
+    for (unsigned k = 0; k <= order; k++)
+        mpq_set(to->raw.of[k], from->raw.of[k]);
+    for (int end = 0; end < 2; end++) {
+        mpq_set(to->ends[end], from->ends[end]);
+        to->has_end[end] = from->has_end[end];
+    }
+    to->whole = from->whole;
+}
+
+double dice_moments_bytes(const struct moments *moments, unsigned order) {
+    return (order * fraction_bits(moments->raw.of[order]) + fraction_bits(moments->ends[0]) +
+            fraction_bits(moments->ends[1])) /
+           8;
+}
+
 void dice_moments_of_number(struct moments *moments, const mpq_t number, unsigned order) {
     mpq_set_ui(moments->raw.of[0], 1, 1);
     for (unsigned k = 1; k <= order; k++)

@@ -18,6 +18,11 @@ struct moments {
 void dice_moments_start(struct moments *moments);
 void dice_moments_finish(struct moments *moments);
 
+void dice_moments_copy(struct moments *to, const struct moments *from, unsigned order);
+
+/* About what their digits take. */
+double dice_moments_bytes(const struct moments *moments, unsigned order);
+
 static inline bool is_nonnegative(const struct moments *moments) {
     return moments->has_end[0] && mpq_sgn(moments->ends[0]) >= 0;
 }

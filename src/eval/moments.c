@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "eval/parts.h"
+#include "eval/quadrature.h"
 #include "eval/race.h"
 #include "eval/terms.h"
 #include "sums/moments.h"
@@ -87,6 +88,7 @@ struct engine_state {
     struct evaluator *evaluator;
     size_t calls;
     double branches; /* of the loops around the current node */
+    bool needs_ends; /* it is part of a number of dice */
 };
 
 static enum attempt moments_of(struct moments *moments, const struct node *node,
@@ -104,7 +106,7 @@ static enum attempt true_pmf(struct pmf **pmf, const struct node *node,
     if (!is_open(node, state->evaluator))
         return made(pmf, dice_evaluate(node, state->evaluator));
     assert(state->rules->exact_pmf);
-    return state->rules->exact_pmf(pmf, node, state->evaluator);
+    return state->rules->exact_pmf(pmf, node, state->rules, state->evaluator);
 }
 
 struct lone_node {
@@ -182,7 +184,10 @@ static enum attempt of_series(struct moments *moments, const struct node *node,
 static enum attempt of_count(struct moments *count, const struct node *node,
                              struct engine_state *state) {
     struct evaluator *evaluator = state->evaluator;
+    const bool needs_ends = state->needs_ends;
+    state->needs_ends = true;
     const enum attempt result = moments_of(count, node, state);
+    state->needs_ends = needs_ends;
     if (result == ATTEMPT_FAILED ||
         (result == ATTEMPT_DONE && count->whole && is_nonnegative(count)))
         return result;
@@ -526,6 +531,57 @@ static enum attempt of_branches(struct moments *moments, const struct node *node
     return result;
 }
 
+static enum attempt powers_of(mpq_t *powers, unsigned degree, const struct node *node,
+                              const struct engine_state *state) {
+    struct evaluator *evaluator = state->evaluator;
+    if (degree > HIGHEST_ORDER) {
+        struct pmf *pmf = dice_evaluate(node, evaluator);
+        const enum attempt result =
+            pmf && pmf->boxed
+                ? ATTEMPT_UNSUITED
+                : done_if(pmf && dice_power_means(powers, degree, pmf->dist, &evaluator->work));
+        dice_pmf_release(pmf, evaluator);
+        return result;
+    }
+    struct engine_state higher = *state;
+    higher.order = degree;
+    struct moments moments;
+    dice_moments_start(&moments);
+    const enum attempt result = moments_of(&moments, node, &higher);
+    for (unsigned k = 0; k <= degree; k++)
+        mpq_swap(powers[k], moments.raw.of[k]);
+    dice_moments_finish(&moments);
+    return result;
+}
+
+static enum attempt by_quadrature(struct moments *moments, const struct node *let, unsigned degree,
+                                  struct engine_state *state) {
+    struct evaluator *evaluator = state->evaluator;
+    const size_t varying = evaluator->varying;
+    const double branches = state->branches;
+    mpq_t *weights = dice_fractions_new(degree + 1);
+    enum attempt result = powers_of(weights, degree, let->operands[0], state);
+    dice_quadrature_weights(weights, degree);
+    struct moments branch;
+    dice_moments_start(&branch);
+    dice_moments_start_mixture(moments, state->order);
+    moments->whole = moments->has_end[0] = moments->has_end[1] = false;
+    evaluator->varying += varying < SIZE_MAX;
+    state->branches *= degree + 1;
+    for (unsigned point = 0; result == ATTEMPT_DONE && point <= degree; point++) {
+        evaluator->slots[let->slot] = integer_value(point);
+        result = moments_of(&branch, let->operands[1], state);
+        for (unsigned k = 0; k <= state->order; k++)
+            dice_add_product(moments->raw.of[k], weights[point], branch.raw.of[k], 1);
+        result = paid(result, moments, state);
+    }
+    evaluator->varying = varying;
+    state->branches = branches;
+    dice_moments_finish(&branch);
+    dice_fractions_free(weights, degree + 1);
+    return result;
+}
+
 static enum attempt moments_of(struct moments *moments, const struct node *node,
                                struct engine_state *state) {
     struct evaluator *evaluator = state->evaluator;
@@ -545,6 +601,13 @@ static enum attempt moments_of(struct moments *moments, const struct node *node,
             result = of_branches(moments, node, state);
         return result == ATTEMPT_UNSUITED ? by_table(moments, node, state) : result;
     }
+    const unsigned degree = state->needs_ends || state->branches > MOST_NESTED_MOMENTS
+                                ? 0
+                                : dice_quadrature_degree(node, state->order, evaluator);
+    const enum attempt result =
+        degree > 0 ? by_quadrature(moments, node, degree, state) : ATTEMPT_UNSUITED;
+    if (result != ATTEMPT_UNSUITED)
+        return result;
     if (!has_own_rule)
         return by_table(moments, node, state);
     if (branches)
@@ -561,8 +624,8 @@ static enum attempt moments_of(struct moments *moments, const struct node *node,
 enum attempt dice_moments_of(struct moments *moments, const struct node *node,
                              const struct moment_rules *rules, struct evaluator *evaluator) {
     const uint64_t bits = dice_work_exactly(&evaluator->work);
-    const enum attempt result =
-        moments_of(moments, node, &(struct engine_state){rules, rules->order, evaluator, 0, 1});
+    const enum attempt result = moments_of(
+        moments, node, &(struct engine_state){rules, rules->order, evaluator, 0, 1, false});
     evaluator->work.bits = bits;
     return result;
 }

@@ -13,7 +13,7 @@ struct moment_rules {
     enum attempt (*unbounded)(struct moments *moments, const struct node *node,
                               const struct moment_rules *rules, struct evaluator *evaluator);
     enum attempt (*exact_pmf)(struct pmf **pmf, const struct node *node,
-                              struct evaluator *evaluator);
+                              const struct moment_rules *rules, struct evaluator *evaluator);
     bool truncates; /* a truncated node will do for the true one */
 };
 

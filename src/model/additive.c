@@ -213,7 +213,42 @@ static bool is_count(const struct node *node) {
 /* For fewer dice, Horner's rule over the count is quicker than a power of so wide a die. */
 enum { MANY_COUNTED_DICE = 200 };
 
+/* The dice under a throw's filters and maps, with a name for them in the throw. */
+static const struct node *name_dice(struct model *model, const struct node **throw, size_t slot) {
+    const struct node *dice = *throw;
+    if (dice->kind != NODE_ONLY && dice->kind != NODE_EACH) {
+        *throw = dice_model_variable(model, slot, dice);
+        return dice;
+    }
+    const struct node *inner = dice->operands[0];
+    dice = name_dice(model, &inner, slot);
+    *throw = dice_with_operand(model, *throw, 0, inner);
+    return dice;
+}
+
+/* `only(9d6, >3)`, added up, is `9#only(1d6, >3)`. NULL for any other node, and for a map of plain
+ * copies, which is already one die repeated. */
+static const struct node *sum_filtered(struct model *model, const struct node *reading) {
+    if (reading->kind != NODE_TOTAL && reading->kind != NODE_COUNT)
+        return NULL;
+    const struct node *throw = reading->operands[0];
+    const struct node *dice = throw;
+    bool filters = false;
+    for (; dice->kind == NODE_ONLY || dice->kind == NODE_EACH; dice = dice->operands[0])
+        filters |= dice->kind == NODE_ONLY;
+    if (dice == throw || !is_made_of_copies(dice) || !dice_has_dice_to_sum(dice) ||
+        (!filters && dice->kind == NODE_COPIES && !explodes_apart(dice->operands[1])))
+        return NULL;
+    const size_t slot = model->slot_count++;
+    dice = name_dice(model, &throw, slot);
+    const struct node *body = dice_with_operand(model, reading, 0, throw);
+    return dice_is_additive(body, slot, dice) ? dice_sum_over_dice(model, slot, dice, body) : NULL;
+}
+
 const struct node *dice_regroup_copies(struct model *model, const struct node *node) {
+    const struct node *filtered = sum_filtered(model, node);
+    if (filtered)
+        return filtered;
     const struct node *count = rolls_counted(node, SIZE_MAX);
     const struct node *dice =
         count && is_reading(count) && is_count(count) ? count->operands[0] : NULL;

@@ -23,7 +23,7 @@ const struct node *dice_sum_over_dice(struct model *model, size_t slot, const st
                                       const struct node *body);
 
 /* `(999d6)d8` is `999#((1d6)d8)`, which has all the methods of a long sum. The node itself unless
- * it adds up a die for each of such a count. */
+ * it adds up a die for each of such a count, or the dice that pass a test. */
 const struct node *dice_regroup_copies(struct model *model, const struct node *node);
 
 #endif

@@ -15,9 +15,9 @@ struct model *dice_model_new(void);
  * data in its own nodes it owns only links and fractions. */
 struct model *dice_model_derive(const struct model *base);
 
-/* In a derived model: a copy of a definition that is not recursive, with another body. */
-const struct definition *dice_model_redefine(struct model *model, const struct definition *old,
-                                             const struct node *body);
+/* In a derived model: a copy of a definition, with another body. */
+struct definition *dice_model_redefine(struct model *model, const struct definition *old,
+                                       const struct node *body);
 
 /* Adds a node with the kind, place, operands and data of `shape`, and derives the rest. It copies
  * the list of operands, and takes over links, a fraction and an explosion's name. Only for a

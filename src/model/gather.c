@@ -1,8 +1,9 @@
 #include "model/gather.h"
 
 #include "model/edit.h"
+#include "model/sink.h"
 
-/* Loops are quicker for two names, or for all three readings. */
+/* Loops are quicker for two names, or for all three readings unless those make a drop. */
 enum { FEWEST_NAMES = 3, MOST_NAMES = 16, MOST_VISITS_OF_BODY = 500 };
 
 enum reading { READS_TOTAL = 1, READS_LOWEST = 2, READS_HIGHEST = 4, READS_ALL = 7 };
@@ -107,7 +108,7 @@ static bool is_one_throw(struct run *run) {
     run->visits = 0;
     const struct node *body = run->lets[run->count - 1]->operands[1];
     return !body->is_throw && !body->chooses && uses_together(body, run) &&
-           run->readings > READS_TOTAL && run->readings != READS_ALL;
+           run->readings > READS_TOTAL;
 }
 
 const struct node *dice_gather_lets(struct model *model, const struct node *let) {
@@ -126,6 +127,9 @@ const struct node *dice_gather_lets(struct model *model, const struct node *let)
         model,
         &(struct node){.kind = NODE_GROUP, .at = at, .operands = values, .count = run.count});
     const struct node *name = dice_model_variable(model, model->slot_count++, group);
-    return dice_model_let(model, name->slot, group,
-                          with_readings(model, run.lets[run.count - 1]->operands[1], &run, name));
+    const struct node *body =
+        with_readings(model, run.lets[run.count - 1]->operands[1], &run, name);
+    return run.readings != READS_ALL || dice_sink_let(model, name->slot, group, body)
+               ? dice_model_let(model, name->slot, group, body)
+               : NULL;
 }

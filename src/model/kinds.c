@@ -2,8 +2,6 @@
  * union of all that is ever bound to it, and recursion is repeated until nothing grows. */
 #include "model/kinds.h"
 
-#include <string.h>
-
 #include "base/integer.h"
 #include "base/memory.h"
 
@@ -36,12 +34,18 @@ bool dice_can_be_tuple(struct kind_set set) {
     return dice_sets_meet(set, set_of(TUPLE_BIT));
 }
 
+static bool is_just(struct kind_set set, size_t bit) {
+    return set.bits[0] == set_of(bit).bits[0] && set.bits[1] == set_of(bit).bits[1];
+}
+
+bool dice_has_only_numbers(const struct kinds *kinds) {
+    return is_just(kinds->whole, NUMBER_BIT);
+}
+
 size_t dice_numeric_tuple_length(const struct kinds *kinds) {
-    const struct kind_set tuples = set_of(TUPLE_BIT);
-    const struct kind_set numbers = set_of(NUMBER_BIT);
-    bool numeric = kinds->length > 0 && memcmp(&kinds->whole, &tuples, sizeof tuples) == 0;
+    bool numeric = kinds->length > 0 && is_just(kinds->whole, TUPLE_BIT);
     for (int32_t i = 0; numeric && i < kinds->length && i < TRACKED_PARTS; i++)
-        numeric = memcmp(&kinds->parts[i], &numbers, sizeof numbers) == 0;
+        numeric = is_just(kinds->parts[i], NUMBER_BIT);
     return numeric ? (size_t)kinds->length : 0;
 }
 

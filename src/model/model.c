@@ -144,8 +144,8 @@ struct model *dice_model_derive(const struct model *base) {
     return model;
 }
 
-const struct definition *dice_model_redefine(struct model *model, const struct definition *old,
-                                             const struct node *body) {
+struct definition *dice_model_redefine(struct model *model, const struct definition *old,
+                                       const struct node *body) {
     struct definition *definition = copy_of(old, 1, sizeof *old);
     definition->id = model->definition_count++;
     definition->body = body;

@@ -1,6 +1,7 @@
 #include "model/rewrite.h"
 
 #include "base/memory.h"
+#include "model/accumulator.h"
 #include "model/additive.h"
 #include "model/edit.h"
 #include "model/gather.h"
@@ -10,7 +11,8 @@
 
 struct rewriter {
     struct model *model;
-    const struct node **simplified; /* by the id of a node of the base; or NULL */
+    const struct node **simplified;       /* by the id of a node of the base; or NULL */
+    const struct definition **recursions; /* the same, by the id of a recursive definition */
     size_t base_count;
     size_t visits;
     bool lifts;
@@ -65,6 +67,16 @@ static const struct node *name_pair(struct model *model, const struct node *node
     return dice_model_let(
         model, slot, factors.each[0],
         dice_model_let(model, slot + 1, factors.each[1], name_factors(model, node)));
+}
+
+/* The moments of `let x = X in x^2` need no table of X. */
+static const struct node *name_base(struct model *model, const struct node *node) {
+    if (node->kind != NODE_CHAIN || node->count > 2 || node->links[1].op != OP_POWER ||
+        !node->operands[0]->random || node->operands[1]->kind != NODE_NUMBER || !is_bounded(node))
+        return node;
+    const struct node *name = dice_model_new_name(model, node->operands[0]->at);
+    return dice_model_let(model, name->slot, node->operands[0],
+                          dice_with_operand(model, node, 0, name));
 }
 
 /* ---- The whole model. ---- */
@@ -179,9 +191,20 @@ static const struct node *simplify_whole(struct rewriter *rewriter, const struct
     return rewriter->lifts ? dice_lift_lets(rewriter->model, node) : node;
 }
 
+static const struct node *simplify_recursion(struct rewriter *rewriter, const struct node *call) {
+    if (call->definition->id >= rewriter->model->base->definition_count)
+        return call;
+    const struct definition **known = &rewriter->recursions[call->definition->id];
+    if (!*known)
+        *known = dice_without_accumulators(rewriter->model, call->definition);
+    return dice_add_accumulators(rewriter->model, call, *known);
+}
+
 static const struct node *simplify_call(struct rewriter *rewriter, const struct node *call) {
     const struct definition *old = call->definition;
-    const struct node *body = old->cycle ? old->body : simplify_whole(rewriter, old->body);
+    if (old->cycle)
+        return simplify_recursion(rewriter, call);
+    const struct node *body = simplify_whole(rewriter, old->body);
     if (body != old->body)
         call = dice_model_add(rewriter->model, &(struct node){.kind = NODE_CALL,
                                                               .at = call->at,
@@ -207,6 +230,7 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
                            simplify_operands(rewriter, as_copies(rewriter->model, node)));
     result = dice_regroup_copies(rewriter->model, result);
     result = dice_hoist(rewriter->model, name_pair(rewriter->model, result));
+    result = rewriter->moments_of ? name_base(rewriter->model, result) : result;
     if (is_old)
         rewriter->simplified[node->id] = result;
     return result;
@@ -216,12 +240,14 @@ static const struct model *simplified_from(struct model *model, const struct nod
                                            bool for_moments) {
     struct rewriter rewriter = {model,
                                 dice_alloc(model->node_count, sizeof(struct node *)),
+                                dice_alloc(model->definition_count, sizeof(struct definition *)),
                                 model->node_count,
                                 0,
                                 dice_may_lift_lets(model),
                                 for_moments ? root : NULL};
     model->root = simplify_whole(&rewriter, root);
     dice_free(rewriter.simplified);
+    dice_free(rewriter.recursions);
     return model;
 }
 

@@ -2,6 +2,7 @@
 
 #include "eval/moments.h"
 #include "eval/parts.h"
+#include "eval/quadrature.h"
 #include "eval/remainder.h"
 #include "eval/terms.h"
 #include "order/line.h"
@@ -259,6 +260,14 @@ bool dice_plan_moments(struct plan *plan, unsigned order, struct planner *planne
     if (!look_through(plan, evaluator))
         return false;
     const struct node *node = plan->node;
+    const unsigned degree = dice_quadrature_degree(node, order, evaluator);
+    if (degree > 0) {
+        plan->method = "moments of a polynomial";
+        plan->cost.seconds = order * degree * MOMENT_SECONDS;
+        struct plan *value = dice_plan_part(plan, node->operands[0]);
+        return degree > HIGHEST_ORDER ? dice_plan_table(value, planner)
+                                      : dice_plan_moments(value, degree, planner);
+    }
     const enum attempt by_faces =
         order == 1 && !dice_has_moment_rule(node, evaluator) && node->need_count == 0
             ? dice_plan_mean_by_faces(plan, planner)

@@ -3,6 +3,7 @@
 
 #include "eval/moments.h"
 #include "eval/parts.h"
+#include "eval/quadrature.h"
 #include "eval/terms.h"
 #include "model/rewrite.h"
 #include "plan/methods.h"
@@ -176,7 +177,8 @@ static enum attempt run_moments(dice_roll **roll, enum need need, struct evaluat
 static enum attempt plan_moments(struct plan *plan, enum need need, struct planner *planner) {
     if (need < NEED_MOMENTS)
         return ATTEMPT_UNSUITED;
-    if (!dice_has_moment_rule(plan->node, &planner->evaluator))
+    if (!dice_has_moment_rule(plan->node, &planner->evaluator) &&
+        dice_quadrature_degree(plan->node, order_for(need), &planner->evaluator) == 0)
         return need == NEED_MEAN ? dice_plan_mean_by_faces(plan, planner) : ATTEMPT_UNSUITED;
     planner->bits = 0;
     return done_if(dice_plan_moments(plan, order_for(need), planner));

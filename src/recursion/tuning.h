@@ -47,4 +47,6 @@ enum { DRIFT_DEPTH = 200, MOST_IDLE_STEPS = 32 };
 #define CENSUS_DEVIATIONS 3.0
 #define CENSUS_MARGIN 4.0 /* by which a graph must seem to fit, for the census to stop early */
 
+#define INDUCTION_STATE_BYTES 700.0 /* the moments of a call, apart from their digits */
+
 #endif

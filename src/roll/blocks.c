@@ -73,8 +73,6 @@ static bool take_from_blocks(struct row *row, struct lazy_rows *rows, int64_t su
 
 static void free_blocks(struct lazy_rows *rows) {
     struct blocks *blocks = (struct blocks *)rows;
-    if (blocks->clear)
-        blocks->clear(blocks);
     dice_intervals_free(blocks->chances, blocks->capacity);
     dice_free(blocks->possible);
     dice_free(blocks);

@@ -14,7 +14,6 @@ struct blocks {
     /* Sets the chances of consecutive sums on the lattice from `first`, with exactly 0 for those
      * that are impossible. It may lower `count`, but not to 0. */
     bool (*fill)(struct blocks *blocks, dice_context *context);
-    void (*clear)(struct blocks *blocks); /* the rest of the source's state; or NULL */
 
     int64_t first;
     size_t count, capacity;
@@ -22,7 +21,7 @@ struct blocks {
     bool *possible;
 };
 
-/* `blocks` is from dice_alloc(), with `fill` and `clear` set, and is freed with its rows. */
+/* `blocks` is from dice_alloc(), with `fill` set, and is freed with its rows. */
 struct lazy_rows *dice_blocks_start(struct blocks *blocks, const struct row_plan *plan);
 
 /* Bounds the chance of one event by a question to the roll. */

@@ -50,12 +50,29 @@ static bool is_half(const struct copies *sum, struct window range) {
             (range.first == sum->span / 2 + 1 && range.last == sum->span));
 }
 
-static bool is_impossible(const struct copies *sum, struct window range) {
-    struct support support;
-    dice_support_init(&support, sum);
-    const bool impossible = support.known && dice_support_next(&support, range.first) > range.last;
-    dice_support_clear(&support);
-    return impossible;
+static void free_support(struct support *support) {
+    if (support)
+        dice_support_clear(support);
+    dice_free(support);
+}
+
+/* It is found when first asked for. Of two threads that do so at once, one gives way. */
+static const struct support *support_of(const dice_roll *roll) {
+    struct lazy_copies *copies = (struct lazy_copies *)roll->lazy;
+    struct support *known = atomic_load(&copies->support);
+    if (known)
+        return known;
+    struct support *support = dice_alloc(1, sizeof *support);
+    dice_support_init(support, copies->sum);
+    if (atomic_compare_exchange_strong(&copies->support, &known, support))
+        return support;
+    free_support(support);
+    return known;
+}
+
+static bool is_impossible(const dice_roll *roll, struct window range) {
+    const struct support *support = support_of(roll);
+    return support->known && dice_support_next(support, range.first) > range.last;
 }
 
 /* How long to look for a contour's points, when another method takes so long. */
@@ -96,7 +113,7 @@ static bool enclose(struct row *row, const dice_roll *roll, struct window range,
         struct interval *chance = &row->chance;
         if (isfinite(by_split) && mpfr_zero_p(chance->low))
             break;
-        if (lost == 0 && mpfr_zero_p(chance->low) && is_impossible(sum, range)) {
+        if (lost == 0 && mpfr_zero_p(chance->low) && is_impossible(roll, range)) {
             dice_row_set_ratio(row, 0, 1);
             return true;
         }
@@ -146,13 +163,10 @@ static bool copies_next(int64_t *sum, const dice_roll *roll, int64_t from, dice_
         *sum = sum_after(roll, steps);
         return ok;
     }
-    struct support support;
-    dice_support_init(&support, copies->sum);
-    if (support.known)
-        *sum = sum_after(roll, dice_support_next(&support, steps));
-    const bool known = support.known;
-    dice_support_clear(&support);
-    return known || dice_search_next(sum, roll, from, context);
+    const struct support *support = support_of(roll);
+    if (support->known)
+        *sum = sum_after(roll, dice_support_next(support, steps));
+    return support->known || dice_search_next(sum, roll, from, context);
 }
 
 /* False unless all the dice are fair, with no gaps. */
@@ -244,7 +258,7 @@ enum { ROW_SPARE_BITS = 24, ROWS_PER_QUESTION = 100 };
 
 struct contour_blocks {
     struct blocks blocks;
-    struct support support;
+    const struct support *support;
     mpfr_prec_t lost; /* how far some rows have lately been below their neighbours, in bits */
 };
 
@@ -271,8 +285,8 @@ static bool enclose_block(size_t *loose, struct contour_blocks *state, dice_cont
     enclosure_clear(&plan);
     *loose = 0;
     for (size_t i = 0; ok && i < blocks->count; i++) {
-        if (mpfr_zero_p(blocks->chances[i].low) && state->support.known &&
-            dice_support_next(&state->support, first + i) > first + i)
+        if (mpfr_zero_p(blocks->chances[i].low) && state->support->known &&
+            dice_support_next(state->support, first + i) > first + i)
             dice_interval_set_ui(&blocks->chances[i], 0);
         *loose += is_loose(blocks, i);
     }
@@ -286,7 +300,7 @@ static bool fill_by_contour(struct blocks *blocks, dice_context *context) {
     for (;; state->lost = 2 * state->lost + 64) {
         if (!enclose_block(&loose, state, context))
             return false;
-        if (loose <= 1 + blocks->count / ROWS_PER_QUESTION || !state->support.known ||
+        if (loose <= 1 + blocks->count / ROWS_PER_QUESTION || !state->support->known ||
             2 * state->lost > MOST_LOST_BITS)
             break;
     }
@@ -299,10 +313,6 @@ static bool fill_by_contour(struct blocks *blocks, dice_context *context) {
     return true;
 }
 
-static void clear_contour_blocks(struct blocks *blocks) {
-    dice_support_clear(&((struct contour_blocks *)blocks)->support);
-}
-
 static struct lazy_rows *copies_start_rows(const struct row_plan *plan, dice_context *context) {
     (void)context;
     const struct copies *sum = copies_of(plan->roll)->sum;
@@ -311,8 +321,7 @@ static struct lazy_rows *copies_start_rows(const struct row_plan *plan, dice_con
         return dice_start_ratio_rows(plan, binomial);
     struct contour_blocks *state = dice_alloc(1, sizeof *state);
     state->blocks.fill = fill_by_contour;
-    state->blocks.clear = clear_contour_blocks;
-    dice_support_init(&state->support, sum);
+    state->support = support_of(plan->roll);
     return dice_blocks_start(&state->blocks, plan);
 }
 
@@ -418,6 +427,7 @@ static void free_copies(struct lazy *base) {
     dice_free(copies->terms);
     dice_copies_free(copies->sum);
     dice_split_free(copies->split);
+    free_support(atomic_load(&copies->support));
     dice_free(copies);
 }
 
@@ -441,6 +451,7 @@ static dice_roll *new_roll(const struct term *terms, size_t count, int64_t min, 
     copies->base = (struct lazy){.methods = &methods, .bytes = (double)(count + 1) * 300};
     copies->terms = dice_alloc(count, sizeof *copies->terms);
     copies->term_count = count;
+    atomic_init(&copies->support, NULL);
     for (size_t i = 0; i < count; i++) {
         struct dist *die = terms[i].die ? dice_dist_copy(terms[i].die) : NULL;
         if (die && reduces)

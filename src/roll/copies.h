@@ -3,6 +3,8 @@
 #ifndef DICE_ROLL_COPIES_H
 #define DICE_ROLL_COPIES_H
 
+#include <stdatomic.h>
+
 #include "roll/lazy.h"
 #include "roll/rows.h"
 #include "sums/count.h"
@@ -13,7 +15,8 @@ struct lazy_copies {
     struct term *terms; /* with dice of their own */
     size_t term_count;
     struct copies *sum;
-    struct split *split; /* or NULL */
+    struct split *split;               /* or NULL */
+    _Atomic(struct support *) support; /* NULL until it is needed */
 };
 
 static inline const struct lazy_copies *copies_of(const dice_roll *roll) {

@@ -4,6 +4,7 @@
 #include "markov/unfold.h"
 #include "phase/phase.h"
 #include "recursion/calls.h"
+#include "recursion/induction.h"
 #include "unbounded/refinement.h"
 #include "unbounded/unbounded.h"
 
@@ -82,6 +83,11 @@ static enum attempt unbounded_moments(struct moments *moments, const struct node
         return product;
     if (!node->recursive)
         return dice_moments_by_chains(moments, &(unsigned){0}, node, rules->order, evaluator);
+    const enum attempt induced = dice_needs_induction(node, rules->order, evaluator)
+                                     ? dice_moments_by_induction(moments, node, rules, evaluator)
+                                     : ATTEMPT_UNSUITED;
+    if (induced != ATTEMPT_UNSUITED)
+        return induced;
     struct sums_wanted wanted = {.sums = &moments->raw, .order = rules->order};
     if (!dice_sums_by_chain(&wanted, node, evaluator))
         return ATTEMPT_FAILED;
@@ -90,9 +96,15 @@ static enum attempt unbounded_moments(struct moments *moments, const struct node
     return wanted.found ? ATTEMPT_DONE : ATTEMPT_UNSUITED;
 }
 
+static enum attempt exact_pmf(struct pmf **pmf, const struct node *node,
+                              const struct moment_rules *rules, struct evaluator *evaluator) {
+    (void)rules;
+    return dice_exact_table(pmf, node, evaluator);
+}
+
 enum attempt dice_exact_moments(struct moments *moments, unsigned order,
                                 struct evaluator *evaluator) {
-    const struct moment_rules rules = {order, unbounded_moments, dice_exact_table, false};
+    const struct moment_rules rules = {order, unbounded_moments, exact_pmf, false};
     const enum attempt result = dice_moments_of(moments, evaluator->model->root, &rules, evaluator);
     return result == ATTEMPT_DONE && mpq_sgn(moments->raw.of[0]) == 0 ? ATTEMPT_UNSUITED : result;
 }
@@ -106,7 +118,8 @@ static enum attempt quick_moments(struct moments *moments, const struct node *no
 }
 
 static enum attempt truncated_pmf(struct pmf **pmf, const struct node *node,
-                                  struct evaluator *evaluator) {
+                                  const struct moment_rules *rules, struct evaluator *evaluator) {
+    (void)rules;
     return made(pmf, dice_evaluate(node, evaluator));
 }
 

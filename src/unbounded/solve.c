@@ -8,6 +8,7 @@
 
 #include "phase/phase.h"
 #include "recursion/calls.h"
+#include "recursion/induction.h"
 
 #include "unbounded/games.h"
 #include "unbounded/refinement.h"
@@ -516,6 +517,19 @@ static enum attempt as_chain_variance(dice_roll **roll, struct start *start) {
     return roll_of_moments(roll, refined, result, evaluator);
 }
 
+static enum attempt as_induction(dice_roll **roll, struct start *start) {
+    struct evaluator *evaluator = start->evaluator;
+    const struct node *root = evaluator->model->root;
+    if (start->need < NEED_VARIANCE ||
+        !dice_needs_induction(root, start->need == NEED_MEAN ? 1 : 2, evaluator))
+        return ATTEMPT_UNSUITED;
+    /* The induction itself meets every error of a bounded part. */
+    if ((root->waits || (root->explodes && evaluator->depth == DICE_DEPTH_ENDLESS)) &&
+        !dice_pass_hazards(&start->hazardous, &start->truncation, evaluator))
+        return ATTEMPT_FAILED;
+    return start->hazardous ? ATTEMPT_UNSUITED : as_exact_moments(roll, start, INFINITY);
+}
+
 static enum attempt as_moments(dice_roll **roll, struct start *start, double seconds) {
     if (start->need < NEED_VARIANCE || start->hazardous)
         return ATTEMPT_UNSUITED;
@@ -550,9 +564,10 @@ static enum attempt solve_unbounded(dice_roll **roll, struct start *start) {
     struct evaluator *evaluator = start->evaluator;
     const struct model *model = evaluator->model;
     dice_restart(evaluator, start->truncation, 0);
-    enum attempt result = !model->root->recursive    ? as_wait(roll, evaluator)
-                          : start->need == NEED_MEAN ? dice_roll_of_recursive_mean(roll, evaluator)
-                                                     : ATTEMPT_UNSUITED;
+    enum attempt result =
+        model->root->recursive ? as_induction(roll, start) : as_wait(roll, evaluator);
+    if (result == ATTEMPT_UNSUITED && model->root->recursive && start->need == NEED_MEAN)
+        result = dice_roll_of_recursive_mean(roll, evaluator);
     if (result != ATTEMPT_UNSUITED)
         return result;
     if (!dice_pass_hazards(&start->hazardous, &start->truncation, evaluator))

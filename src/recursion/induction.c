@@ -1,0 +1,191 @@
+#include "recursion/induction.h"
+
+#include "eval/keys.h"
+#include "eval/parts.h"
+#include "recursion/calls.h"
+
+/* ---- The form. ---- */
+
+/* Whether the moment engine takes the node apart, and wants no table of a recursive operand. */
+static bool passes_moments_on(const struct node *node, const struct evaluator *evaluator) {
+    if (node->kind == NODE_LET || node->kind == NODE_IF)
+        return !node->operands[0]->recursive &&
+               !(node->operands[0]->random && is_read_in_place(node->operands[0]));
+    for (size_t i = 1; node->kind == NODE_CHAIN && i < node->count; i++)
+        if (node->links[i].op == OP_RATIO && node->operands[i]->recursive)
+            return false;
+    return node->kind == NODE_CALL || node->kind == NODE_COPIES || node->kind == NODE_GROUP ||
+           node->kind == NODE_POOL ||
+           (node->kind != NODE_FACES && dice_has_moment_rule(node, evaluator));
+}
+
+bool dice_needs_induction(const struct node *node, unsigned order, struct evaluator *evaluator) {
+    if (!node->recursive || node->chooses || node->conditional)
+        return false;
+    const struct site *sites =
+        dice_explorer_for(order == 1 ? FOR_MEANS : FOR_SUMS, evaluator)->sites;
+    bool *seen = dice_alloc(evaluator->model->node_count, sizeof *seen);
+    const struct node **stack = dice_alloc(evaluator->model->node_count, sizeof(struct node *));
+    size_t count = 0;
+    stack[count++] = node;
+    seen[node->id] = true;
+    bool suits = true;
+    bool needed = false;
+    while (suits && count > 0) {
+        node = stack[--count];
+        suits = passes_moments_on(node, evaluator);
+        needed |= sites[node->id].role == ROLE_LEAF && has_trait(node, TRAIT_LOOPS, evaluator);
+        const bool calls = node->kind == NODE_CALL;
+        for (size_t i = 0; i < (calls ? 1 : node->count); i++) {
+            const struct node *part = calls ? node->definition->body : node->operands[i];
+            if (part->recursive && !seen[part->id])
+                stack[count++] = part;
+            seen[part->id] = true;
+        }
+    }
+    dice_free(stack);
+    dice_free(seen);
+    return suits && needed;
+}
+
+/* ---- The search. ---- */
+
+/* A body with its arguments. */
+struct call {
+    struct moments moments;
+    bool started, finished;
+};
+
+struct visit {
+    size_t key, depth;
+};
+
+struct induction {
+    struct moment_rules rules; /* first, so that a rule can find the rest */
+    const struct moment_rules *outer;
+    struct search {
+        struct store keys;
+        struct call *states; /* by key */
+        struct visit *stack;
+        size_t stack_count, depth;
+        double bytes;
+    } * search;
+};
+
+static size_t state_for(const struct node *node, struct search *search,
+                        const struct evaluator *evaluator) {
+    const size_t known = search->keys.count;
+    const size_t key = dice_add_node_key(&search->keys, node, 0, evaluator);
+    if (key == known) {
+        search->states = dice_reserve(search->states, known + 1, sizeof *search->states);
+        search->states[key] = (struct call){0};
+        dice_moments_start(&search->states[key].moments);
+    }
+    return key;
+}
+
+static void push(size_t key, struct search *search) {
+    search->stack = dice_reserve(search->stack, search->stack_count + 1, sizeof *search->stack);
+    search->stack[search->stack_count++] = (struct visit){key, search->depth + 1};
+}
+
+/* The caller's own arguments may be in the same slots, so they are put back. */
+static bool state_of_call(size_t *key, const struct node *call, struct search *search,
+                          struct evaluator *evaluator) {
+    const struct node *body = call->definition->body;
+    struct value *slots = evaluator->slots + call->definition->first_slot;
+    struct value *saved = dice_resize(NULL, 2 * call->count, sizeof *saved);
+    struct value *needed = saved + call->count;
+    memcpy(saved, slots, call->count * sizeof *saved);
+    bool ok = dice_pass_arguments(call, evaluator);
+    for (size_t i = 0; i < body->need_count; i++)
+        needed[i] = evaluator->slots[body->needs[i]];
+    ok = ok && dice_note_arguments(call->definition, needed, evaluator);
+    if (ok)
+        *key = state_for(body, search, evaluator);
+    memcpy(slots, saved, call->count * sizeof *saved);
+    dice_free(saved);
+    return ok;
+}
+
+/* A call that is not finished is put on the stack and counts as 0, so that one pass over a body
+ * finds all that it waits for. */
+static enum attempt moments_of_call(struct moments *moments, const struct node *node,
+                                    const struct moment_rules *rules, struct evaluator *evaluator) {
+    const struct induction *induction = (const struct induction *)rules;
+    struct search *search = induction->search;
+    if (!node->recursive)
+        return induction->outer->unbounded(moments, node, induction->outer, evaluator);
+    size_t key = 0;
+    if (node->kind != NODE_CALL)
+        return ATTEMPT_UNSUITED;
+    if (!state_of_call(&key, node, search, evaluator))
+        return ATTEMPT_FAILED;
+    const struct call *state = &search->states[key];
+    dice_moments_copy(moments, &state->moments, rules->order);
+    if (!state->finished)
+        push(key, search);
+    return ATTEMPT_DONE;
+}
+
+static enum attempt table_of_part(struct pmf **pmf, const struct node *node,
+                                  const struct moment_rules *rules, struct evaluator *evaluator) {
+    const struct moment_rules *outer = ((const struct induction *)rules)->outer;
+    return node->recursive ? ATTEMPT_UNSUITED : outer->exact_pmf(pmf, node, outer, evaluator);
+}
+
+/* Finishes the state on top of the stack, or else pushes those that it waits for. */
+static enum attempt advance(struct moments *scratch, const struct induction *induction,
+                            struct evaluator *evaluator) {
+    struct search *search = induction->search;
+    const size_t count = search->stack_count;
+    const struct visit visit = search->stack[count - 1];
+    if (search->states[visit.key].finished) {
+        search->stack_count--;
+        return ATTEMPT_DONE;
+    }
+    search->states[visit.key].started = true;
+    search->depth = visit.depth;
+    const struct node *body = dice_enter_node_key(&search->keys, visit.key, evaluator);
+    if (!dice_check_growth(body, visit.depth, evaluator))
+        return ATTEMPT_FAILED;
+    evaluator->varying = body->need_count;
+    const enum attempt result = dice_moments_of(scratch, body, &induction->rules, evaluator);
+    for (size_t i = count; result != ATTEMPT_FAILED && i < search->stack_count; i++)
+        if (search->states[search->stack[i].key].started)
+            return ATTEMPT_UNSUITED;
+    if (search->stack_count > count)
+        return done_if(result != ATTEMPT_FAILED);
+    if (result == ATTEMPT_DONE) {
+        dice_moments_copy(&search->states[visit.key].moments, scratch, induction->rules.order);
+        search->states[visit.key].finished = true;
+        search->bytes += dice_moments_bytes(scratch, induction->rules.order);
+    }
+    return result;
+}
+
+enum attempt dice_moments_by_induction(struct moments *moments, const struct node *node,
+                                       const struct moment_rules *rules,
+                                       struct evaluator *evaluator) {
+    struct search search = {0};
+    const struct induction induction = {
+        {rules->order, moments_of_call, table_of_part, rules->truncates}, rules, &search};
+    const size_t varying = evaluator->varying;
+    push(state_for(node, &search, evaluator), &search);
+    enum attempt result = ATTEMPT_DONE;
+    while (result == ATTEMPT_DONE && search.stack_count > 0) {
+        const double bytes =
+            search.bytes + search.keys.bytes + (double)search.keys.count * INDUCTION_STATE_BYTES;
+        result = dice_work_afford(&evaluator->work, 0, bytes)
+                     ? advance(moments, &induction, evaluator)
+                     : ATTEMPT_FAILED;
+    }
+    evaluator->varying = varying;
+    dice_enter_node_key(&search.keys, 0, evaluator);
+    for (size_t key = 0; key < search.keys.count; key++)
+        dice_moments_finish(&search.states[key].moments);
+    dice_store_free(&search.keys);
+    dice_free(search.states);
+    dice_free(search.stack);
+    return result;
+}
