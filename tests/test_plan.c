@@ -605,10 +605,11 @@ START_TEST(rolls_for_each_value_match_plain_loops) {
                                         "nth(pool(each(i in 1..3, d(i)), 2d2), 2)",
                                         "product(each(i in q, d(i)))",
                                         "straight(each(i in 1..3, d3))",
+                                        "count(distinct(each(i in pool(q, 2..4), d(i + 1))))",
                                         "each(i in q, (let z = d3 in z given z != i))",
                                         "each(i in 1..2, $ + i)",
                                         "($ - $)"};
-    check_bodies(heads, COUNT_OF(heads), forms, 8, COUNT_OF(forms));
+    check_bodies(heads, COUNT_OF(heads), forms, 9, COUNT_OF(forms));
 }
 END_TEST
 
@@ -670,6 +671,8 @@ static const char *const answers[][2] = {
     {"'let a = d1000, b = d1000, c = d1000 in a + b + c - max(a, b, c) - min(a, b, c)' --sum 1 "
      "--exact",
      "1499/500000000"},
+    /* The sums of d1 to d1002 are symmetric about 251752.5. */
+    {"'each(i in 1..1002, d(i))' --sum 251753..", "0.5"},
     {"'10d6/10' --sum 3..4 --exact", "10384949/15116544"},
     {"'(10^12)d6/10^12' --sum 3.500002..", "0.120783352319376"},
     {"'2^d100' --mean --exact", "50706024009129176059868128215/2"},

@@ -1,5 +1,6 @@
 /* Every throw that can come up, with its weight: the general method, and the slowest. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "eval/parts.h"
 
@@ -287,11 +288,57 @@ static struct pmf *enumerate_copies(const struct node *copies, struct evaluator 
     return succeeding(count, succeeding(die, pmf, evaluator), evaluator);
 }
 
-/* The throws of `count` dice, each a new roll of `die`. */
-static struct pmf *throws_of_node(const struct node *die, uint64_t count,
+struct lot_of_dice {
+    struct pmf *die;
+    uint64_t count;
+};
+
+static int by_most_faces(const void *left, const void *right) {
+    const size_t a = ((const struct lot_of_dice *)left)->die->dist->length;
+    const size_t b = ((const struct lot_of_dice *)right)->die->dist->length;
+    return (a < b) - (a > b);
+}
+
+/* Any k dice with f faces or more have at least the throws of k like dice with f faces. */
+static bool afford_lots(const struct lot_of_dice *lots, size_t count, struct work *work) {
+    struct lot_of_dice *sorted =
+        memcpy(dice_resize(NULL, count, sizeof *lots), lots, count * sizeof *lots);
+    qsort(sorted, count, sizeof *sorted, by_most_faces);
+    double throws = 0;
+    double dice = 0;
+    for (size_t i = 0; i < count && sorted[i].die->dist->length > 0; i++) {
+        dice += (double)sorted[i].count;
+        throws = fmax(throws, multisets_closely((double)sorted[i].die->dist->length, dice));
+    }
+    dice_free(sorted);
+    return dice_work_afford(work, throws * (BRANCH_SECONDS + LIST_SECONDS),
+                            throws * (LIST_BYTES + TALLY_ENTRY_BYTES + table_bytes(1, 0)));
+}
+
+/* For a NODE_GROUP, or a NODE_EACH over this throw. */
+static struct pmf *throws_of_lots(const struct node *node, struct list throw,
                                   struct evaluator *evaluator) {
-    struct pmf *pmf = dice_evaluate(die, evaluator);
-    return pmf ? succeeding(pmf, dice_throws_of_dice(pmf, count, evaluator), evaluator) : NULL;
+    const bool is_group = node->kind == NODE_GROUP;
+    const size_t count = is_group ? node->count : throw.length;
+    struct lot_of_dice *lots = dice_alloc(count, sizeof *lots);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        if (!is_group)
+            evaluator->slots[node->slot] = throw.items[i].value;
+        lots[i] = (struct lot_of_dice){dice_evaluate(node->operands[is_group ? i : 1], evaluator),
+                                       is_group ? 1 : throw.items[i].count};
+        ok = lots[i].die != NULL;
+    }
+    struct pmf *pmf =
+        ok && afford_lots(lots, count, &evaluator->work) ? empty_throw(evaluator) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (pmf)
+            pmf = dice_pmf_pairs(pmf, dice_throws_of_dice(lots[i].die, lots[i].count, evaluator),
+                                 join, node, evaluator);
+        dice_pmf_release(lots[i].die, evaluator);
+    }
+    dice_free(lots);
+    return pmf;
 }
 
 /* For NODE_DRAW and NODE_EACH, on one throw. */
@@ -304,13 +351,7 @@ static struct pmf *throws_after(const struct node *node, struct list throw,
                    : NULL;
     const size_t varying = evaluator->varying;
     evaluator->varying = SIZE_MAX;
-    struct pmf *pmf = empty_throw(evaluator);
-    for (size_t i = 0; pmf && i < throw.length; i++) {
-        evaluator->slots[node->slot] = throw.items[i].value;
-        pmf =
-            dice_pmf_pairs(pmf, throws_of_node(node->operands[1], throw.items[i].count, evaluator),
-                           join, node, evaluator);
-    }
+    struct pmf *pmf = throws_of_lots(node, throw, evaluator);
     evaluator->varying = varying;
     return pmf;
 }
@@ -340,11 +381,11 @@ struct pmf *dice_enumerate(const struct node *throw, struct evaluator *evaluator
         return enumerate_copies(throw, evaluator);
     if (throw->kind == NODE_DRAW || throw->kind == NODE_EACH)
         return dice_mix_over_throws(throw, throws_after, evaluator);
+    if (throw->kind == NODE_GROUP)
+        return throws_of_lots(throw, (struct list){0}, evaluator);
     struct pmf *pmf = NULL;
     for (size_t i = 0; i < throw->count && (pmf || i == 0); i++) {
-        const struct node *member = throw->operands[i];
-        struct pmf *next = throw->kind == NODE_GROUP ? throws_of_node(member, 1, evaluator)
-                                                     : dice_evaluate(member, evaluator);
+        struct pmf *next = dice_evaluate(throw->operands[i], evaluator);
         pmf = i == 0 ? next
                      : dice_pmf_pairs(pmf, next, throw->kind == NODE_WITHOUT ? take_away : join,
                                       throw, evaluator);

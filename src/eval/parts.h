@@ -191,6 +191,9 @@ const struct node *dice_copies_behind(const struct node *throw);
 /* One die of such a throw. */
 struct pmf *dice_one_die(const struct node *throw, struct evaluator *evaluator);
 
+/* The body of a throw that rolls_for_each(), for one value. */
+struct pmf *dice_body_for(struct value value, const struct node *each, struct evaluator *evaluator);
+
 /* What each starting die of such a throw adds to a NODE_TOTAL or a NODE_COUNT. */
 struct pmf *dice_contribution(const struct node *reading, const struct node *throw,
                               struct evaluator *evaluator);
@@ -224,6 +227,12 @@ struct pmf *dice_enumerate(const struct node *throw, struct evaluator *evaluator
 struct pmf *dice_throws_of_dice(struct pmf *die, uint64_t count, struct evaluator *evaluator);
 struct pmf *dice_throws_of_cards(const struct node *draw, struct list deck, uint64_t count,
                                  struct evaluator *evaluator);
+
+/* Whether the throw is a roll for each value of a fixed one. */
+static inline bool rolls_for_each(const struct node *throw) {
+    return throw->kind == NODE_EACH && !throw->operands[0]->random && throw->random &&
+           !throw->recursive;
+}
 
 /* The NODE_COPIES of a reading that adds something for each of its dice; or NULL. */
 static inline const struct node *copies_read(const struct node *node) {

@@ -203,10 +203,33 @@ static bool multiply_copies(struct weight *weight, uint64_t count) {
            weight->copies <= INT64_MAX;
 }
 
+static enum attempt collect_each(const struct node *total, struct weight weight,
+                                 struct collector *collector) {
+    struct evaluator *evaluator = collector->evaluator;
+    const struct node *each = total->operands[0];
+    struct value throw;
+    if (!dice_value_of(&throw, each->operands[0], evaluator))
+        return ATTEMPT_FAILED;
+    const size_t length = items_of(&evaluator->store, throw).length;
+    if (length == 0 || (collector->calls += length) > MOST_VISITS)
+        return collect_whole(total, weight, collector);
+    enum attempt result = ATTEMPT_DONE;
+    for (size_t i = 0; result == ATTEMPT_DONE && i < length; i++) {
+        const struct item item = items_of(&evaluator->store, throw).items[i];
+        struct weight own = weight;
+        evaluator->slots[each->slot] = item.value;
+        result = multiply_copies(&own, item.count) ? collect(each->operands[1], own, collector)
+                                                   : ATTEMPT_UNSUITED;
+    }
+    return result;
+}
+
 static enum attempt collect_reading(const struct node *reading, struct weight weight,
                                     struct collector *collector) {
     struct evaluator *evaluator = collector->evaluator;
     const struct node *throw = reading->operands[0];
+    if (reading->kind == NODE_TOTAL && rolls_for_each(throw))
+        return collect_each(reading, weight, collector);
     const struct node *copies = dice_copies_behind(throw);
     if (!copies || copies->operands[0]->random)
         return collect_whole(reading, weight, collector);

@@ -64,12 +64,6 @@ struct pmf *dice_contribution(const struct node *reading, const struct node *thr
     return dice_pmf_of_numbers(sum, evaluator);
 }
 
-/* Whether the throw is a roll for each value of a fixed one. */
-static bool rolls_for_each(const struct node *throw) {
-    return throw->kind == NODE_EACH && !throw->operands[0]->random && throw->random &&
-           !throw->recursive;
-}
-
 /* Whether every value of the throw is independent of the others. */
 static bool is_independent(const struct node *throw) {
     for (size_t i = 0; throw->kind == NODE_POOL && i < throw->count; i++)
@@ -186,9 +180,8 @@ static struct pmf *read_copies(const struct node *reading, const struct node *th
     return succeeding(count, succeeding(die, all, evaluator), evaluator);
 }
 
-/* The body of such a throw for one value. */
-static struct pmf *roll_for(struct value value, const struct node *each,
-                            struct evaluator *evaluator) {
+struct pmf *dice_body_for(struct value value, const struct node *each,
+                          struct evaluator *evaluator) {
     const size_t varying = evaluator->varying;
     evaluator->varying += varying < SIZE_MAX;
     evaluator->slots[each->slot] = value;
@@ -210,7 +203,7 @@ static struct pmf *read_each(const struct node *reading, const struct node *each
     }
     if (first + stride >= values.length) {
         const struct item *item = &values.items[first];
-        struct pmf *die = scored(roll_for(item->value, each, evaluator), reading, evaluator);
+        struct pmf *die = scored(dice_body_for(item->value, each, evaluator), reading, evaluator);
         struct pmf *count = dice_pmf_certain(integer_value((int64_t)item->count), evaluator);
         struct pmf *all = dice_pmf_repeat(die, count, each->at, evaluator);
         return succeeding(count, succeeding(die, all, evaluator), evaluator);
@@ -315,7 +308,7 @@ static bool add_sort_for_each(struct ranking *ranking, const struct node *each) 
         const struct item *item = &values.items[i];
         struct sort *sort =
             new_sort(ranking, dice_pmf_certain(integer_value((int64_t)item->count), evaluator));
-        if (!sort || !(sort->parts[0] = roll_for(item->value, each, evaluator)))
+        if (!sort || !(sort->parts[0] = dice_body_for(item->value, each, evaluator)))
             return false;
     }
     return true;

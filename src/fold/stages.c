@@ -378,6 +378,25 @@ static enum attempt deal_group(size_t *stage, const struct node *group, struct b
     return ok ? add_joined(stage, members, group->count, builder) : ATTEMPT_FAILED;
 }
 
+static enum attempt deal_each(size_t *stage, const struct node *each, struct builder *builder) {
+    struct evaluator *evaluator = builder->evaluator;
+    struct value throw;
+    if (!dice_value_of(&throw, each->operands[0], evaluator))
+        return ATTEMPT_FAILED;
+    const size_t length = items_of(&evaluator->store, throw).length;
+    size_t members[MOST_GENERATORS];
+    enum attempt result = suited_if(length <= MOST_GENERATORS);
+    for (size_t i = 0; result == ATTEMPT_DONE && i < length; i++) {
+        const struct item item = items_of(&evaluator->store, throw).items[i];
+        if (item.count > MOST_DEALT)
+            return ATTEMPT_UNSUITED;
+        struct pmf *die = dice_body_for(item.value, each, evaluator);
+        result = done_if(die && add_fixed_copies(&members[i], die, item.count, builder));
+        dice_pmf_release(die, evaluator);
+    }
+    return result == ATTEMPT_DONE ? add_joined(stage, members, length, builder) : result;
+}
+
 static enum attempt deal_cards(size_t *stage, const struct node *draw, struct builder *builder) {
     struct evaluator *evaluator = builder->evaluator;
     struct value deck;
@@ -535,11 +554,13 @@ static enum attempt take(size_t *stage, const struct node *node, struct builder 
         *stage = builder->slots[node->slot].stage;
         return suited_if(builder->slots[node->slot].role == SLOT_THROW);
     }
-    if (node->kind == NODE_DRAW || node->kind == NODE_GROUP || dice_copies_behind(node)) {
+    if (node->kind == NODE_DRAW || node->kind == NODE_GROUP || rolls_for_each(node) ||
+        dice_copies_behind(node)) {
         if (!builder->deals || node->conditional || !dice_needs_are_known(node, NO_SLOT, builder))
             return ATTEMPT_UNSUITED;
         return (node->kind == NODE_DRAW    ? deal_cards
                 : node->kind == NODE_GROUP ? deal_group
+                : rolls_for_each(node)     ? deal_each
                                            : deal_copies)(stage, node, builder);
     }
     if (node->kind == NODE_POOL || node->kind == NODE_WITHOUT)
