@@ -426,6 +426,8 @@ library_sources = \
 	src/plan/solve.h \
 	src/pool/bags.c \
 	src/pool/bags.h \
+	src/pool/extremes.c \
+	src/pool/extremes.h \
 	src/pool/generator.c \
 	src/pool/generator.h \
 	src/pool/kept/cursor.c \

@@ -576,6 +576,13 @@ START_TEST(parts_of_summed_tuples_match_plain_loops) {
 }
 END_TEST
 
+START_TEST(both_ends_match_plain_loops) {
+    static const char *const heads[] = {"let r = 4d7 in ", "let r = 5d{1:3, 2, 4:3, 5:2, 9} in ", "let r = 3#(d9/2) in ", "let r = draw(4, deck{1..9}) in ", "let r = draw(5, deck{1:4, 2..6:2, 8}) in ", "let r = draw(8, deck{1..11}) in "};
+    static const char *const forms[] = {"highest(r)", "lowest(r)", "nth(r, 1)", "count(lowest(r, 1), even)", "($ - $)", "($ * $)", "($ > 3)", "max($, d3)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 4, COUNT_OF(forms));
+}
+END_TEST
+
 START_TEST(filtered_dice_match_plain_loops) {
     static const char *const readings[][2] = {{"", ""}, {"count(", ")"}, {"let r = ", " in r"}};
     static const char *const throws[] = {"only(4d5, >2)",
@@ -673,6 +680,8 @@ static const char *const answers[][2] = {
      "1499/500000000"},
     /* The sums of d1 to d1002 are symmetric about 251752.5. */
     {"'each(i in 1..1002, d(i))' --sum 251753..", "0.5"},
+    /* The German tank problem: the mean is k (N + 1) / (k + 1). */
+    {"'highest(draw(5, deck{1..20003}))' --mean", "16670"},
     {"'10d6/10' --sum 3..4 --exact", "10384949/15116544"},
     {"'(10^12)d6/10^12' --sum 3.500002..", "0.120783352319376"},
     {"'2^d100' --mean --exact", "50706024009129176059868128215/2"},
@@ -736,6 +745,7 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, parts_of_summed_tuples_match_plain_loops);
     tcase_add_test(tests, rolls_for_each_value_match_plain_loops);
     tcase_add_loop_test(tests, regrouped_copies_keep_their_chances, 0, 6);
+    tcase_add_test(tests, both_ends_match_plain_loops);
     tcase_add_test(tests, filtered_dice_match_plain_loops);
     tcase_add_test(tests, moments_of_polynomials_match_tables);
     tcase_add_test(tests, moments_of_recursions_match_tables);

@@ -1,6 +1,7 @@
 #include "pool/query.h"
 
 #include "distribution/tally.h"
+#include "pool/extremes.h"
 #include "pool/sweep/sweep.h"
 
 bool dice_joint_of_values(struct joint *joint, struct dist *values) {
@@ -106,7 +107,7 @@ static enum attempt by_closed_form(struct joint *joint, const struct fold_query 
              distance(fold->numbers[0], fold->numbers[faces - 1]) == faces - 1)
         values = dice_longest_straight(dice, faces, (uint64_t)fold->ceiling, work);
     else
-        return ATTEMPT_UNSUITED;
+        return dice_read_extremes(joint, query, work);
     return done_if(dice_joint_of_values(joint, values));
 }
 
