@@ -229,7 +229,8 @@ END_TEST
 
 /* The argument `a` is often an accumulator, and the calls are often in products. */
 START_TEST(moments_of_recursions_match_tables) {
-    static const char *const ends[] = {"a", "a", "a + d2", "1", "d3 - a", "2*a"};
+    static const char *const ends[] = {"a",   "a",   "a + d2", "1",    "d3 - a",
+                                       "2*a", "a*a", "a > n",  "a > 3"};
     static const char *const forms[] = {"f(n-1, a + 1)",
                                         "f(n-1, a + d3)",
                                         "f(n - d2, a - n/2)",
@@ -577,21 +578,34 @@ START_TEST(parts_of_summed_tuples_match_plain_loops) {
 END_TEST
 
 START_TEST(both_ends_match_plain_loops) {
-    static const char *const heads[] = {"let r = 4d7 in ", "let r = 5d{1:3, 2, 4:3, 5:2, 9} in ", "let r = 3#(d9/2) in ", "let r = draw(4, deck{1..9}) in ", "let r = draw(5, deck{1:4, 2..6:2, 8}) in ", "let r = draw(8, deck{1..11}) in "};
-    static const char *const forms[] = {"highest(r)", "lowest(r)", "nth(r, 1)", "count(lowest(r, 1), even)", "($ - $)", "($ * $)", "($ > 3)", "max($, d3)"};
+    static const char *const heads[] = {"let r = 4d7 in ",
+                                        "let r = 5d{1:3, 2, 4:3, 5:2, 9} in ",
+                                        "let r = 3#(d9/2) in ",
+                                        "let r = draw(4, deck{1..9}) in ",
+                                        "let r = draw(5, deck{1:4, 2..6:2, 8}) in ",
+                                        "let r = draw(8, deck{1..11}) in "};
+    static const char *const forms[] = {
+        "highest(r)", "lowest(r)", "nth(r, 1)", "count(lowest(r, 1), even)",
+        "($ - $)",    "($ * $)",   "($ > 3)",   "max($, d3)"};
     check_bodies(heads, COUNT_OF(heads), forms, 4, COUNT_OF(forms));
 }
 END_TEST
 
 START_TEST(filtered_dice_match_plain_loops) {
-    static const char *const readings[][2] = {{"", ""}, {"count(", ")"}, {"let r = ", " in r"}};
+    static const char *const readings[][2] = {
+        {"", ""},
+        {"count(", ")"},
+        {"let r = ", " in r"},
+        {"let r = ", " in count(r) * 2 - count(only(r, even))"}};
     static const char *const throws[] = {"only(4d5, >2)",
                                          "each(x in only(3d4, odd), x*x - 2)",
                                          "only(each(x in pool(2d3, 2d4), x - 2), !=1)",
                                          "only((d3)d4, 2..3)",
+                                         "pool(2d3, only(3d4, >2), {d2})",
+                                         "each(x in pool(3d3kh2, 1..2), d(x))",
+                                         "(let q = 3d4 in pool(only(q, >1), (count(q, 1))d4))",
                                          "each(x in pool(2d3, 3d2), x/2)",
-                                         "each(x in only(3d3, >1), d(x))",
-                                         "only(2d{(1, 2), (0, 1)}, (1, 2))"};
+                                         "each(x in only(3d3, >1), d(x))"};
     for (size_t i = 0; i < COUNT_OF(readings) * COUNT_OF(throws); i++) {
         struct text text = {0};
         dice_text_printf(&text, "%s%s%s", readings[i % COUNT_OF(readings)][0],

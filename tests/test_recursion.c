@@ -127,6 +127,8 @@ static const char *const ANSWERS[][3] = {
      "0.99949983324995\n"}, /* -999 ln 0.999 */
     {"geometric(1/2) = geometric(1/3)", "--sum 1", "0.25\n"},
     {"def f(n) = if d6 = 6 then n else f(n + 1); f(1)", "--sum 3 --exact", "25/216\n"},
+    {"def f(n) = if d6 = 6 then n*n else f(n + 1); f(1)", "--sum 9 --exact", "25/216\n"},
+    {"def f(a, b) = if d2 = 1 then a > b else f(a + 2, b + 1); f(0, 1)", "--sum 1", "0.25\n"},
     {"def f(n, t) = if d6 = 6 then n - t else f(n + 2, t); f(1, 5)", "--mean", "6\n"},
     {"def f(n) = if n = 0 then 1 else d3*f(n-1); f(60)", "--mean --exact", "1152921504606846976\n"},
     {"def f(n) = if n = 0 then 1 else d2!*f(n-1); f(30)", "--mean --exact", "205891132094649\n"},
@@ -163,7 +165,7 @@ static const struct {
     {TRAP "let r = d2 in f(1) given r = 1", "", 2, "may never end"},
     {"geometric(0)", "", 2, "never ends"},
     {"d1!", "--depth inf", 2, "never ends"},
-    {"def f(n) = if d6 = 6 then n*n else f(n+1); f(1)", "", 3, "argument 'n' of 'f'"},
+    {"def f(n) = if d6 = 6 then n else f(n + 1 + (n > 3)); f(1)", "", 3, "argument 'n' of 'f'"},
     {"def f(n) = if d6 = 6 then n else f(2*n); f(1)", "", 3, "1 + f(...)"},
     {"def f(k, n) = if d6 = 6 then n else 2*f(k, n+1); f(3, 1)", "", 3, "argument 'n' of 'f'"},
     {"def f(n) = if d6 = 6 then n else d2*f(n+1); f(1)", "--mean", 3, "argument 'n' of 'f'"},

@@ -19,6 +19,11 @@ struct weight {
 static enum attempt collect(const struct node *node, struct weight weight,
                             struct collector *collector);
 
+static void start(struct terms *terms) {
+    *terms = (struct terms){.each = dice_alloc(0, sizeof *terms->each)};
+    mpq_init(terms->offset);
+}
+
 void dice_terms_free(struct terms *terms, struct evaluator *evaluator) {
     for (size_t i = 0; i < terms->count; i++) {
         dice_pmf_release(terms->each[i].die, evaluator);
@@ -203,24 +208,37 @@ static bool multiply_copies(struct weight *weight, uint64_t count) {
            weight->copies <= INT64_MAX;
 }
 
-static enum attempt collect_each(const struct node *total, struct weight weight,
+static enum attempt collect_each(const struct node *each, struct weight weight,
                                  struct collector *collector) {
     struct evaluator *evaluator = collector->evaluator;
-    const struct node *each = total->operands[0];
     struct value throw;
     if (!dice_value_of(&throw, each->operands[0], evaluator))
         return ATTEMPT_FAILED;
-    const size_t length = items_of(&evaluator->store, throw).length;
-    if (length == 0 || (collector->calls += length) > MOST_VISITS)
-        return collect_whole(total, weight, collector);
-    enum attempt result = ATTEMPT_DONE;
-    for (size_t i = 0; result == ATTEMPT_DONE && i < length; i++) {
-        const struct item item = items_of(&evaluator->store, throw).items[i];
+    const struct list values = items_of(&evaluator->store, throw);
+    collector->calls += values.length;
+    enum attempt result = suited_if(values.length > 0 && collector->calls <= MOST_VISITS);
+    for (size_t i = 0; result == ATTEMPT_DONE && i < values.length; i++) {
         struct weight own = weight;
-        evaluator->slots[each->slot] = item.value;
-        result = multiply_copies(&own, item.count) ? collect(each->operands[1], own, collector)
-                                                   : ATTEMPT_UNSUITED;
+        evaluator->slots[each->slot] = values.items[i].value;
+        result = multiply_copies(&own, values.items[i].count)
+                     ? collect(each->operands[1], own, collector)
+                     : ATTEMPT_UNSUITED;
     }
+    return result;
+}
+
+/* Many different dice with tables of their own are sooner added up as one table. */
+static enum attempt has_only_fair_dice(const struct node *each, const struct collector *collector) {
+    struct terms terms;
+    start(&terms);
+    mpq_t one;
+    mpq_init(one);
+    mpq_set_ui(one, 1, 1);
+    const enum attempt result = collect_each(
+        each, (struct weight){1, one},
+        &(struct collector){&terms, FAIR_TERMS, collector->calls, collector->evaluator});
+    mpq_clear(one);
+    dice_terms_free(&terms, collector->evaluator);
     return result;
 }
 
@@ -228,8 +246,12 @@ static enum attempt collect_reading(const struct node *reading, struct weight we
                                     struct collector *collector) {
     struct evaluator *evaluator = collector->evaluator;
     const struct node *throw = reading->operands[0];
-    if (reading->kind == NODE_TOTAL && rolls_for_each(throw))
-        return collect_each(reading, weight, collector);
+    const enum attempt fair =
+        reading->kind != NODE_TOTAL || !rolls_for_each(throw) ? ATTEMPT_UNSUITED
+        : collector->kinds == FAIR_TERMS                      ? ATTEMPT_DONE
+                                         : has_only_fair_dice(throw, collector);
+    if (fair != ATTEMPT_UNSUITED)
+        return fair == ATTEMPT_DONE ? collect_each(throw, weight, collector) : fair;
     const struct node *copies = dice_copies_behind(throw);
     if (!copies || copies->operands[0]->random)
         return collect_whole(reading, weight, collector);
@@ -364,11 +386,6 @@ static enum attempt join(struct terms *terms, enum operation op, const struct no
                                                &(struct collector){terms, kinds, 0, evaluator});
     mpq_clear(one);
     return result;
-}
-
-static void start(struct terms *terms) {
-    *terms = (struct terms){.each = dice_alloc(0, sizeof *terms->each)};
-    mpq_init(terms->offset);
 }
 
 enum attempt dice_terms_of(struct terms *terms, const struct node *node, enum term_kinds kinds,

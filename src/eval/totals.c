@@ -125,6 +125,14 @@ static bool factor_of(struct value *result, struct value value, const void *prod
     return dice_read_throw(result, product, throw, evaluator);
 }
 
+/* It may replace the die, which may be NULL. */
+static struct pmf *product_of_dice(struct pmf **die, const struct pmf *count,
+                                   const struct node *product, struct evaluator *evaluator) {
+    if (*die && (*die)->boxed && count->dist->length > 0 && dist_max(count->dist) > 0)
+        *die = dice_pmf_map(*die, factor_of, product, evaluator);
+    return *die ? product_of_copies(*die, count, product->at, evaluator) : NULL;
+}
+
 /* Whether a number is only sums of dice, whose moments need no table but those of single dice. */
 static bool only_adds_dice(const struct node *node, const struct evaluator *evaluator) {
     if (!node->random)
@@ -171,9 +179,7 @@ static struct pmf *read_copies(const struct node *reading, const struct node *th
         /* Such dice have no more throws than products. */
         all = dice_pmf_map(dice_evaluate(throw, evaluator), product_of_throw, reading, evaluator);
     } else if (die && reading->kind == NODE_PRODUCT) {
-        if (die->boxed && count->dist->length > 0 && dist_max(count->dist) > 0)
-            die = dice_pmf_map(die, factor_of, reading, evaluator);
-        all = die ? product_of_copies(die, count, reading->at, evaluator) : NULL;
+        all = product_of_dice(&die, count, reading, evaluator);
     } else {
         all = dice_pmf_repeat(die, count, throw->at, evaluator);
     }
@@ -205,14 +211,18 @@ static struct pmf *read_each(const struct node *reading, const struct node *each
         const struct item *item = &values.items[first];
         struct pmf *die = scored(dice_body_for(item->value, each, evaluator), reading, evaluator);
         struct pmf *count = dice_pmf_certain(integer_value((int64_t)item->count), evaluator);
-        struct pmf *all = dice_pmf_repeat(die, count, each->at, evaluator);
+        struct pmf *all = reading->kind == NODE_PRODUCT
+                              ? product_of_dice(&die, count, reading, evaluator)
+                              : dice_pmf_repeat(die, count, each->at, evaluator);
         return succeeding(count, succeeding(die, all, evaluator), evaluator);
     }
     struct pmf *even = read_each(reading, each, values, first, 2 * stride, evaluator);
     struct pmf *odd =
         even ? read_each(reading, each, values, first + stride, 2 * stride, evaluator) : NULL;
     const double half = odd ? fmax(even->bytes, odd->bytes) : 0;
-    struct pmf *sum = dice_pmf_combine(even, (struct link){OP_ADD, each->at}, odd, evaluator);
+    struct pmf *sum = dice_pmf_combine(
+        even, (struct link){reading->kind == NODE_PRODUCT ? OP_MULTIPLY : OP_ADD, each->at}, odd,
+        evaluator);
     if (!sum || half < TELLING_BYTES)
         return sum;
     /* Twice the dice have twice the rows, of twice the digits, once their sums lie close. */
@@ -558,8 +568,7 @@ static bool has_fixed_factors(const struct node *throw) {
     for (size_t i = 0; throw->kind == NODE_POOL && i < throw->count; i++)
         if (!has_fixed_factors(throw->operands[i]))
             return false;
-    return throw->kind == NODE_COPIES ? !explodes_apart(throw->operands[1])
-                                      : !rolls_for_each(throw);
+    return throw->kind != NODE_COPIES || !explodes_apart(throw->operands[1]);
 }
 
 bool dice_reads_independent_dice(const struct node *node, const struct evaluator *evaluator) {

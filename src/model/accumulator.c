@@ -3,18 +3,20 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "model/edit.h"
-#include "model/kinds.h"
 #include "model/marks.h"
+#include "model/sink.h"
 
 /* If the parameter is made greater by c, the value of a node is greater by its slope times c, and
  * nothing else changes. */
 #define NO_SLOPE INT64_MIN
+#define ANY_SLOPE INT64_MAX /* that of a call, until the definition's is known */
 
 enum { STEEPEST = 1000, MOST_VISITS_OF_RECURSION = 2000 };
 
 struct trial {
     const struct definition *definition;
     size_t parameter;
+    int64_t slope; /* that the definition is assumed to have, for an induction on its calls */
     size_t visits;
 };
 
@@ -26,13 +28,23 @@ static int64_t slope_of_sum(const struct node *sum, const struct marks *names,
     for (size_t i = 0; i < sum->count; i++) {
         const int64_t own = slope_of(sum->operands[i], names, trial);
         if (magnitude(own) > STEEPEST)
-            return NO_SLOPE;
+            return own == ANY_SLOPE ? own : NO_SLOPE;
         slope += is_subtracted(sum, i) ? -own : own;
     }
     return slope;
 }
 
-/* By induction on the calls, the definition's own slope is 1. */
+static int64_t slope_of_product(const struct node *product, const struct marks *names,
+                                struct trial *trial) {
+    const bool number_first = product->operands[0]->kind == NODE_NUMBER;
+    const struct node *number = product->operands[!number_first];
+    if (product->count > 2 || product->links[1].op != OP_MULTIPLY || number->kind != NODE_NUMBER ||
+        magnitude(number->number) > STEEPEST)
+        return NO_SLOPE;
+    const int64_t slope = slope_of(product->operands[number_first], names, trial);
+    return magnitude(slope) > STEEPEST ? NO_SLOPE : slope * number->number;
+}
+
 static int64_t slope_of_call(const struct node *call, const struct marks *names,
                              struct trial *trial) {
     if (call->definition != trial->definition)
@@ -40,7 +52,10 @@ static int64_t slope_of_call(const struct node *call, const struct marks *names,
     for (size_t i = 0; i < call->count; i++)
         if (i != trial->parameter && needs_marked(call->operands[i], names))
             return NO_SLOPE;
-    return slope_of(call->operands[trial->parameter], names, trial);
+    const int64_t slope = slope_of(call->operands[trial->parameter], names, trial);
+    return magnitude(slope) > STEEPEST ? NO_SLOPE
+           : trial->slope == ANY_SLOPE ? ANY_SLOPE
+                                       : slope * trial->slope;
 }
 
 static int64_t slope_of(const struct node *node, const struct marks *names, struct trial *trial) {
@@ -53,7 +68,9 @@ static int64_t slope_of(const struct node *node, const struct marks *names, stru
     const struct node *const *operands = node->operands;
     switch (node->kind) {
     case NODE_VARIABLE:
-        return mark_of(node->slot, names);
+        return node->numeric ? mark_of(node->slot, names) : NO_SLOPE;
+    case NODE_CHAIN:
+        return slope_of_product(node, names, trial);
     case NODE_CALL:
         return slope_of_call(node, names, trial);
     case NODE_LET: {
@@ -61,10 +78,12 @@ static int64_t slope_of(const struct node *node, const struct marks *names, stru
         return own.mark == NO_SLOPE ? NO_SLOPE : slope_of(operands[1], &own, trial);
     }
     case NODE_IF: {
-        const int64_t slope = slope_of(operands[1], names, trial);
-        return !needs_marked(operands[0], names) && slope == slope_of(operands[2], names, trial)
-                   ? slope
-                   : NO_SLOPE;
+        const int64_t then = slope_of(operands[1], names, trial);
+        const int64_t otherwise = slope_of(operands[2], names, trial);
+        return needs_marked(operands[0], names)              ? NO_SLOPE
+               : then == ANY_SLOPE                           ? otherwise
+               : then == otherwise || otherwise == ANY_SLOPE ? then
+                                                             : NO_SLOPE;
     }
     case NODE_GIVEN:
         return needs_marked(operands[1], names) ? NO_SLOPE : slope_of(operands[0], names, trial);
@@ -85,35 +104,34 @@ static bool calls_only_itself(const struct node *node, struct trial *trial) {
     return only;
 }
 
-static bool gives_only_numbers(const struct model *model, const struct definition *definition,
-                               size_t parameter) {
-    struct kinds *kinds = dice_kinds_of(model);
-    bool only = dice_has_only_numbers(&kinds[definition->body->id]);
-    for (size_t i = 0; only && i < model->node_count; i++)
-        if (model->nodes[i]->kind == NODE_VARIABLE &&
-            model->nodes[i]->slot == definition->first_slot + parameter)
-            only = !dice_has_values(&kinds[i]) || dice_has_only_numbers(&kinds[i]);
-    dice_free(kinds);
-    return only;
-}
-
-static bool is_accumulator(const struct model *model, const struct definition *definition,
-                           size_t parameter) {
+/* The body's slope, if calls with that slope give it that slope; otherwise 0. */
+static int64_t slope_in(const struct node *body, const struct definition *definition,
+                        size_t parameter) {
     const struct marks name = {definition->first_slot + parameter, 1, NULL};
-    return slope_of(definition->body, &name, &(struct trial){definition, parameter, 0}) == 1 &&
-           gives_only_numbers(model, definition, parameter);
+    const int64_t slope =
+        slope_of(body, &name, &(struct trial){definition, parameter, ANY_SLOPE, 0});
+    return magnitude(slope) <= STEEPEST &&
+                   slope == slope_of(body, &name, &(struct trial){definition, parameter, slope, 0})
+               ? slope
+               : 0;
 }
 
-/* A call of `to`, after a term for each argument that is `added`. */
+/* ---- The new definition. ---- */
+
+/* A term for each accumulator, and then the call with 0 for those. */
 static const struct node *call_with_zeros(struct model *model, const struct node *call,
-                                          const struct definition *to, const bool *added) {
+                                          const struct accumulation *to) {
     const struct link add = {OP_ADD, call->at};
     const struct node **operands = dice_operands_of(call);
     struct links terms = {0};
     for (size_t i = 0; i < call->count; i++) {
-        if (!added[i])
+        const int64_t slope = to->slopes[i];
+        if (slope == 0)
             continue;
-        dice_append(&terms, add, operands[i]);
+        dice_append(&terms, add,
+                    slope == 1 ? operands[i]
+                               : dice_model_pair(model, operands[i], OP_MULTIPLY,
+                                                 dice_model_number(model, slope, call->at)));
         operands[i] = dice_model_number(model, 0, operands[i]->at);
     }
     dice_append(&terms, add,
@@ -121,7 +139,7 @@ static const struct node *call_with_zeros(struct model *model, const struct node
                                                      .at = call->at,
                                                      .operands = operands,
                                                      .count = call->count,
-                                                     .definition = to}));
+                                                     .definition = to->definition}));
     dice_free(operands);
     return dice_model_chain(model, terms);
 }
@@ -129,62 +147,134 @@ static const struct node *call_with_zeros(struct model *model, const struct node
 /* `let t = X in t + f(0)`, which is what `f(n + X)` has become, is `X + f(0)`. */
 static const struct node *without_name(struct model *model, const struct node *let) {
     const struct node *sum = let->operands[1];
-    if (let->kind != NODE_LET || !is_sum(sum) || sum->operands[0]->kind != NODE_VARIABLE ||
-        sum->operands[0]->slot != let->slot)
-        return let;
-    for (size_t i = 1; i < sum->count; i++)
-        if (needs_slot(sum->operands[i], let->slot))
+    size_t user = SIZE_MAX;
+    for (size_t i = 0; is_sum(sum) && i < sum->count; i++) {
+        if (!needs_slot(sum->operands[i], let->slot))
+            continue;
+        if (user != SIZE_MAX || sum->operands[i]->recursive)
             return let;
-    return dice_with_operand(model, sum, 0, let->operands[0]);
+        user = i;
+    }
+    const struct node *term =
+        user == SIZE_MAX ? NULL
+                         : dice_sink_let(model, let->slot, let->operands[0], sum->operands[user]);
+    return term ? dice_with_operand(model, sum, user, term) : let;
 }
 
 static const struct node *redirected(struct model *model, const struct node *node,
-                                     const struct definition *from, const struct definition *to,
-                                     const bool *added) {
+                                     const struct definition *from, const struct accumulation *to) {
     if (node->kind == NODE_CALL && node->definition == from)
-        return call_with_zeros(model, node, to, added);
+        return call_with_zeros(model, node, to);
     if (!node->recursive || node->count == 0)
         return node;
     const struct node **operands = dice_operands_of(node);
     for (size_t i = 0; i < node->count; i++)
-        operands[i] = redirected(model, operands[i], from, to, added);
+        operands[i] = redirected(model, operands[i], from, to);
     node = dice_with_operands(model, node, operands);
     dice_free(operands);
     return node->kind == NODE_LET ? without_name(model, node) : node;
 }
 
-const struct definition *dice_without_accumulators(struct model *model,
-                                                   const struct definition *definition) {
-    const struct node *body = definition->body;
-    if (body->chooses || !calls_only_itself(body, &(struct trial){.definition = definition}))
-        return definition;
-    bool *added = dice_alloc(definition->parameter_count, sizeof *added);
+/* For a body that stands in for the definition's own. False if it has no accumulator. */
+static bool take_out_accumulators(struct accumulation *result, struct model *model,
+                                  const struct definition *definition, const struct node *body) {
+    const struct node *zeroed = body;
     for (size_t i = 0; i < definition->parameter_count; i++) {
-        added[i] = is_accumulator(model->base, definition, i);
-        if (added[i])
-            body = dice_substituted(model, body, definition->first_slot + i,
-                                    dice_model_number(model, 0, body->at));
+        result->slopes[i] = slope_in(body, definition, i);
+        if (result->slopes[i] != 0)
+            zeroed = dice_substituted(model, zeroed, definition->first_slot + i,
+                                      dice_model_number(model, 0, body->at));
     }
-    if (body != definition->body) {
-        /* Its calls take their flags from the body that it has at first. */
-        struct definition *plain = dice_model_redefine(model, definition, definition->body);
-        plain->body = redirected(model, body, definition, plain, added);
-        definition = plain;
-    }
-    dice_free(added);
-    return definition;
+    if (zeroed == body)
+        return false;
+    /* Its calls take their flags from the body that it has at first. */
+    struct definition *plain = dice_model_redefine(model, definition, body);
+    result->definition = plain;
+    plain->body = redirected(model, zeroed, definition, result);
+    return true;
 }
 
-const struct node *dice_add_accumulators(struct model *model, const struct node *call,
-                                         const struct definition *definition) {
-    const struct definition *old = call->definition;
-    if (definition == old)
+/* ---- A loop with one end, which is no sum. ---- */
+
+/* Counts the results that are not calls of the definition itself, and sets `end` to one. A call in
+ * any other place makes them too many. */
+static size_t count_ends(const struct node **end, const struct node *node,
+                         const struct definition *definition) {
+    if (!node->recursive) {
+        *end = node;
+        return 1;
+    }
+    if (node->kind == NODE_CALL && node->definition == definition)
+        return 0;
+    if ((node->kind != NODE_LET && node->kind != NODE_IF) || node->operands[0]->recursive)
+        return 2;
+    size_t count = 0;
+    for (size_t i = 1; i < node->count; i++)
+        count += count_ends(end, node->operands[i], definition);
+    return count;
+}
+
+static const struct node *with_end(struct model *model, const struct node *node,
+                                   const struct node *end) {
+    if (!node->recursive)
+        return end;
+    for (size_t i = 1; node->kind != NODE_CALL && i < node->count; i++)
+        node = dice_with_operand(model, node, i, with_end(model, node->operands[i], end));
+    return node;
+}
+
+static const struct node *first_name(const struct node *node) {
+    size_t i = 0;
+    while (i < node->count && !needs_slot(node->operands[i], node->needs[0]))
+        i++;
+    return i < node->count && node->operands[i]->need_count == 1 ? first_name(node->operands[i])
+                                                                 : node;
+}
+
+/* The loop gives the one name that its end reads, or the difference that it compares, and the rest
+ * of the end is made of that outside. */
+static void take_out_end(struct accumulation *result, struct model *model,
+                         const struct definition *definition) {
+    const struct node *end = NULL;
+    if (count_ends(&end, definition->body, definition) != 1 || end->random || end->is_throw ||
+        end->need_count == 0)
+        return;
+    const struct node *given = end->need_count == 1 ? first_name(end) : NULL;
+    const bool compares = !given && is_comparing(end) && dice_is_numeric(end->operands[0]) &&
+                          dice_is_numeric(end->operands[1]);
+    if (compares)
+        given = dice_model_chain(model, dice_terms_of_difference(end));
+    if (!given || (!compares && given->kind != NODE_VARIABLE) ||
+        !take_out_accumulators(result, model, definition, with_end(model, definition->body, given)))
+        return;
+    const struct node *name = dice_model_variable(model, result->slot = model->slot_count++, given);
+    result->end =
+        compares
+            ? dice_with_operands(
+                  model, end, (const struct node *[]){name, dice_model_number(model, 0, end->at)})
+            : dice_renamed(model, end, given->slot, name->slot);
+}
+
+struct accumulation dice_accumulation_of(struct model *model, const struct definition *definition) {
+    struct accumulation result = {
+        definition, .slopes = dice_alloc(definition->parameter_count, sizeof *result.slopes)};
+    const struct node *body = definition->body;
+    if (!body->chooses && calls_only_itself(body, &(struct trial){.definition = definition}) &&
+        !take_out_accumulators(&result, model, definition, body))
+        take_out_end(&result, model, definition);
+    return result;
+}
+
+const struct node *dice_call_accumulating(struct model *model, const struct node *call,
+                                          const struct accumulation *accumulation) {
+    if (accumulation->definition == call->definition)
         return call;
-    bool *added = dice_alloc(call->count, sizeof *added);
-    for (size_t i = 0; i < call->count; i++)
-        added[i] = needs_slot(old->body, old->first_slot + i) &&
-                   !needs_slot(definition->body, old->first_slot + i);
-    call = call_with_zeros(model, call, definition, added);
-    dice_free(added);
-    return call;
+    call = call_with_zeros(model, call, accumulation);
+    if (!accumulation->end)
+        return call;
+    /* Each call has a slot of its own, since one let may move into another. */
+    const size_t slot = model->slot_count++;
+    const struct node *end = dice_renamed(model, accumulation->end, accumulation->slot, slot);
+    const struct node *sunk = dice_sink_let(model, slot, call, end);
+    return sunk ? sunk : dice_model_let(model, slot, call, end);
 }

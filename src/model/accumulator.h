@@ -1,16 +1,23 @@
-/* An accumulator is a parameter that a recursion only adds to, and gives in the end. Then
- * f(x, n) is n + f(x, 0), so it need not be part of any state. */
+/* An accumulator is a parameter that a recursion only adds to, and reads only in the end. If it
+ * gives n, then f(x, n) is n + f(x, 0), so n need not be part of any state. */
 #ifndef DICE_MODEL_ACCUMULATOR_H
 #define DICE_MODEL_ACCUMULATOR_H
 
 #include "model/model.h"
 
-/* For a recursive definition: the same with each accumulator 0, or else itself. */
-const struct definition *dice_without_accumulators(struct model *model,
-                                                   const struct definition *definition);
+/* A recursive definition without its accumulators. */
+struct accumulation {
+    const struct definition *definition; /* which is the first one if it has none */
+    int64_t *slopes;                     /* by parameter: the multiple of it that is added */
+    const struct node *end; /* what is made of the result, which is in `slot`; or NULL */
+    size_t slot;
+};
 
-/* The call as one of what that gave, with the arguments for the accumulators added to it. */
-const struct node *dice_add_accumulators(struct model *model, const struct node *call,
-                                         const struct definition *definition);
+/* The caller frees the slopes. */
+struct accumulation dice_accumulation_of(struct model *model, const struct definition *definition);
+
+/* What a call of the first definition comes to. */
+const struct node *dice_call_accumulating(struct model *model, const struct node *call,
+                                          const struct accumulation *accumulation);
 
 #endif

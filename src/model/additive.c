@@ -126,7 +126,7 @@ bool dice_is_additive(const struct node *node, size_t slot, const struct node *v
         return node->operands[0]->kind == NODE_VARIABLE && node->operands[0]->slot == slot &&
                is_sum_of_tuples(value);
     const bool reads = reads_each_value(node, value);
-    if (reads ? node->random || !follows_each_value(node->operands[0], slot)
+    if (reads ? node->conditional || node->recursive || !follows_each_value(node->operands[0], slot)
               : !dice_is_linear_in(node, slot))
         return false;
     for (size_t i = reads; i < node->count; i++)
@@ -213,35 +213,61 @@ static bool is_count(const struct node *node) {
 /* For fewer dice, Horner's rule over the count is quicker than a power of so wide a die. */
 enum { MANY_COUNTED_DICE = 200 };
 
-/* The dice under a throw's filters and maps, with a name for them in the throw. */
-static const struct node *name_dice(struct model *model, const struct node **throw, size_t slot) {
-    const struct node *dice = *throw;
-    if (dice->kind != NODE_ONLY && dice->kind != NODE_EACH) {
-        *throw = dice_model_variable(model, slot, dice);
-        return dice;
-    }
-    const struct node *inner = dice->operands[0];
-    dice = name_dice(model, &inner, slot);
-    *throw = dice_with_operand(model, *throw, 0, inner);
-    return dice;
+const struct node *dice_under_filters(const struct node *throw) {
+    while (throw->kind == NODE_ONLY || throw->kind == NODE_EACH)
+        throw = throw->operands[0];
+    return throw;
 }
 
-/* `only(9d6, >3)`, added up, is `9#only(1d6, >3)`. NULL for any other node, and for a map of plain
- * copies, which is already one die repeated. */
+const struct node *dice_filters_over(struct model *model, const struct node *throw,
+                                     const struct node *dice) {
+    return throw == dice_under_filters(throw)
+               ? dice
+               : dice_with_operand(model, throw, 0,
+                                   dice_filters_over(model, throw->operands[0], dice));
+}
+
+static const struct node *reading_over(struct model *model, const struct node *reading,
+                                       const struct node *dice) {
+    return dice_with_operand(model, reading, 0,
+                             dice_filters_over(model, reading->operands[0], dice));
+}
+
+/* The total or the count of a pool is the sum of those of its members. */
+static const struct node *sum_members(struct model *model, const struct node *reading,
+                                      const struct node *pool) {
+    for (size_t i = 0; i < pool->count; i++)
+        if (passes_on(pool->operands[i]))
+            return NULL;
+    struct links members = {0};
+    for (size_t i = 0; i < pool->count; i++)
+        dice_append(&members, (struct link){OP_ADD, pool->at},
+                    dice_regroup_copies(model, reading_over(model, reading, pool->operands[i])));
+    return dice_model_chain(model, members);
+}
+
+/* Whether the throw is one die repeated, which has all the methods as it is. */
+static bool only_maps_copies(const struct node *throw) {
+    while (throw->kind == NODE_EACH)
+        throw = throw->operands[0];
+    return throw->kind == NODE_COPIES && !explodes_apart(throw->operands[1]);
+}
+
+/* `only(9d6, >3)`, added up, is `9#only(1d6, >3)`. NULL if the node is no such sum. */
 static const struct node *sum_filtered(struct model *model, const struct node *reading) {
-    if (reading->kind != NODE_TOTAL && reading->kind != NODE_COUNT)
+    if ((reading->kind != NODE_TOTAL && reading->kind != NODE_COUNT) || !reading->random ||
+        reading->recursive)
         return NULL;
     const struct node *throw = reading->operands[0];
-    const struct node *dice = throw;
-    bool filters = false;
-    for (; dice->kind == NODE_ONLY || dice->kind == NODE_EACH; dice = dice->operands[0])
-        filters |= dice->kind == NODE_ONLY;
-    if (dice == throw || !is_made_of_copies(dice) || !dice_has_dice_to_sum(dice) ||
-        (!filters && dice->kind == NODE_COPIES && !explodes_apart(dice->operands[1])))
+    const struct node *dice = dice_under_filters(throw);
+    if (!is_made_of_copies(dice))
+        return dice->kind == NODE_POOL && dice->count > 0 && reads_each_value(reading, dice)
+                   ? sum_members(model, reading, dice)
+                   : NULL;
+    if (dice == throw || only_maps_copies(throw) || !dice_has_dice_to_sum(dice))
         return NULL;
     const size_t slot = model->slot_count++;
-    dice = name_dice(model, &throw, slot);
-    const struct node *body = dice_with_operand(model, reading, 0, throw);
+    const struct node *body = reading_over(model, reading, dice_model_variable(model, slot, dice));
     return dice_is_additive(body, slot, dice) ? dice_sum_over_dice(model, slot, dice, body) : NULL;
 }
 

@@ -22,8 +22,14 @@ const struct node *dice_total_of_copies(struct model *model, const struct node *
 const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *dice,
                                       const struct node *body);
 
+/* The throw beneath any only() and each(); and those over another throw. */
+const struct node *dice_under_filters(const struct node *throw);
+const struct node *dice_filters_over(struct model *model, const struct node *throw,
+                                     const struct node *dice);
+
 /* `(999d6)d8` is `999#((1d6)d8)`, which has all the methods of a long sum. The node itself unless
- * it adds up a die for each of such a count, or the dice that pass a test. */
+ * it adds up a die for each of such a count, the dice that pass a test, or a pool of other throws
+ * than copies. */
 const struct node *dice_regroup_copies(struct model *model, const struct node *node);
 
 #endif

@@ -106,6 +106,7 @@ const struct node *dice_model_variable(struct model *model, size_t slot, const s
     return dice_model_add(model, &(struct node){.kind = NODE_VARIABLE,
                                                 .at = like->at,
                                                 .is_throw = like->is_throw,
+                                                .numeric = dice_is_numeric(like),
                                                 .slot = slot});
 }
 

@@ -12,6 +12,11 @@ static inline bool is_subtracted(const struct node *node, size_t operand) {
     return node->kind == NODE_NEGATE || (operand > 0 && node->links[operand].op == OP_SUBTRACT);
 }
 
+/* Whether it is a let, an if or a given. A total is taken inside those. */
+static inline bool passes_on(const struct node *node) {
+    return node->kind == NODE_LET || node->kind == NODE_IF || node->kind == NODE_GIVEN;
+}
+
 static inline bool is_bounded(const struct node *node) {
     return !node->recursive && !node->waits && !node->explodes;
 }
@@ -37,7 +42,7 @@ const struct node *dice_substituted(struct model *model, const struct node *node
 const struct node *dice_renamed(struct model *model, const struct node *node, size_t slot,
                                 size_t to);
 
-/* A name for the slot, which stands where `like` did. */
+/* A name for the slot, which stands where `like` did and has its values. */
 const struct node *dice_model_variable(struct model *model, size_t slot, const struct node *like);
 
 /* A name for a plain value, in a new slot. */

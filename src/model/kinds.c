@@ -38,8 +38,10 @@ static bool is_just(struct kind_set set, size_t bit) {
     return set.bits[0] == set_of(bit).bits[0] && set.bits[1] == set_of(bit).bits[1];
 }
 
-bool dice_has_only_numbers(const struct kinds *kinds) {
-    return is_just(kinds->whole, NUMBER_BIT);
+void dice_mark_numeric_names(struct model *model, const struct kinds *kinds) {
+    for (size_t i = 0; i < model->node_count; i++)
+        model->nodes[i]->numeric =
+            model->nodes[i]->kind == NODE_VARIABLE && is_just(kinds[i].whole, NUMBER_BIT);
 }
 
 size_t dice_numeric_tuple_length(const struct kinds *kinds) {

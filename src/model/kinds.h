@@ -34,7 +34,8 @@ struct kinds *dice_kinds_of(const struct model *model);
 /* False for a node that is never reached, or never ends. */
 bool dice_has_values(const struct kinds *kinds);
 
-bool dice_has_only_numbers(const struct kinds *kinds);
+/* The last step in making a model. */
+void dice_mark_numeric_names(struct model *model, const struct kinds *kinds);
 
 bool dice_can_be_number(struct kind_set set);
 bool dice_can_be_tuple(struct kind_set set);

@@ -162,13 +162,22 @@ static bool gives_numbers(const struct node *node, size_t *branches) {
     case NODE_CHAIN: /* only a sum can be a tuple, and then all of its terms are */
         return !adds_or_subtracts(node->links[node->count - 1].op) ||
                gives_numbers(node->operands[0], branches);
+    case NODE_VARIABLE:
+        return node->numeric;
     case NODE_TOTAL:
+    case NODE_NTH:
     case NODE_KEEP:
+    case NODE_ONLY:
+    case NODE_DISTINCT:
+    case NODE_MATCHED:
+    case NODE_WITHOUT:
+    case NODE_DRAW:
     case NODE_REROLL:
     case NODE_REROLL_ONCE:
     case NODE_GIVEN:
         return gives_numbers(node->operands[0], branches);
     case NODE_COPIES:
+    case NODE_EACH:
     case NODE_FACE:
     case NODE_LET:
         return gives_numbers(node->operands[1], branches);
@@ -178,6 +187,7 @@ static bool gives_numbers(const struct node *node, size_t *branches) {
     case NODE_GROUP:
     case NODE_POOL:
     case NODE_FACES:
+    case NODE_DECK:
         if (++*branches > MOST_BRANCHES)
             return false;
         for (size_t i = node->kind == NODE_IF; i < node->count; i++)
@@ -188,7 +198,8 @@ static bool gives_numbers(const struct node *node, size_t *branches) {
         return node->kind <= NODE_FRACTION ||
                (node->kind >= NODE_NEGATE && node->kind <= NODE_ABS) || node->kind == NODE_DIE ||
                (node->kind >= NODE_EXPLODE && node->kind <= NODE_NEGBINOMIAL) ||
-               node->kind == NODE_COUNT;
+               node->kind == NODE_SETS || node->kind == NODE_COUNT || node->kind == NODE_STRAIGHT ||
+               node->kind == NODE_PRODUCT;
     }
 }
 

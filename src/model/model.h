@@ -146,6 +146,7 @@ struct node {
     bool explodes;    /* it reaches a NODE_EXPLODE that is not `once` */
     bool waits;       /* it reaches a NODE_NEGBINOMIAL */
     bool parameter;   /* it is a number from --for, which differs in the next roll of the grid */
+    bool numeric;     /* it is a name, and has only numbers as its value or in its throw */
     size_t *needs;    /* the slots that it reads and does not fill itself, ascending */
     size_t need_count;
     size_t depth; /* of the longest path down, through calls that are not recursive */
@@ -205,7 +206,8 @@ static inline bool is_comparing(const struct node *node) {
     return node->kind == NODE_CHAIN && node->count == 2 && is_comparison(node->links[1].op);
 }
 
-/* Whether its form alone shows that every value of the node, or of its throw, is a number. */
+/* Whether its form and its names show that every value of the node, or of its throw, is a number.
+ */
 bool dice_is_numeric(const struct node *node);
 
 /* Whether the node gives a shuffle or a random sequence, whichever way its lets and ifs go. */

@@ -11,8 +11,8 @@
 
 struct rewriter {
     struct model *model;
-    const struct node **simplified;       /* by the id of a node of the base; or NULL */
-    const struct definition **recursions; /* the same, by the id of a recursive definition */
+    const struct node **simplified;  /* by the id of a node of the base; or NULL */
+    struct accumulation *recursions; /* by the id of a recursive definition of the base */
     size_t base_count;
     size_t visits;
     bool lifts;
@@ -194,10 +194,10 @@ static const struct node *simplify_whole(struct rewriter *rewriter, const struct
 static const struct node *simplify_recursion(struct rewriter *rewriter, const struct node *call) {
     if (call->definition->id >= rewriter->model->base->definition_count)
         return call;
-    const struct definition **known = &rewriter->recursions[call->definition->id];
-    if (!*known)
-        *known = dice_without_accumulators(rewriter->model, call->definition);
-    return dice_add_accumulators(rewriter->model, call, *known);
+    struct accumulation *known = &rewriter->recursions[call->definition->id];
+    if (!known->definition)
+        *known = dice_accumulation_of(rewriter->model, call->definition);
+    return dice_call_accumulating(rewriter->model, call, known);
 }
 
 static const struct node *simplify_call(struct rewriter *rewriter, const struct node *call) {
@@ -240,13 +240,15 @@ static const struct model *simplified_from(struct model *model, const struct nod
                                            bool for_moments) {
     struct rewriter rewriter = {model,
                                 dice_alloc(model->node_count, sizeof(struct node *)),
-                                dice_alloc(model->definition_count, sizeof(struct definition *)),
+                                dice_alloc(model->definition_count, sizeof(struct accumulation)),
                                 model->node_count,
                                 0,
                                 dice_may_lift_lets(model),
                                 for_moments ? root : NULL};
     model->root = simplify_whole(&rewriter, root);
     dice_free(rewriter.simplified);
+    for (size_t i = 0; i < model->base->definition_count; i++)
+        dice_free(rewriter.recursions[i].slopes);
     dice_free(rewriter.recursions);
     return model;
 }

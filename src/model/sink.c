@@ -19,10 +19,6 @@ static bool is_commutative(const struct node *node) {
     return op == OP_MULTIPLY || (op >= OP_MIN && op <= OP_OR);
 }
 
-static bool is_choice(const struct node *node) {
-    return node->kind == NODE_LET || node->kind == NODE_IF || node->kind == NODE_GIVEN;
-}
-
 /* The let of the sums may move in its turn. A part that is rolled is only found by moving the let.
  */
 static const struct node *sum_parts(struct model *model, size_t slot, const struct node *value,
@@ -267,10 +263,25 @@ static const struct node *sink_among_users(struct model *model, size_t slot,
                : NULL;
 }
 
+/* `let s = only(R, T) in X` is `let r = R in X` with `only(r, T)` for s, and R may be dice to sum.
+ */
+static const struct node *sink_unfiltered(struct model *model, size_t slot,
+                                          const struct node *value, const struct node *node) {
+    const struct node *dice = dice_under_filters(value);
+    if (dice == value || !dice_has_dice_to_sum(dice) || node->chooses)
+        return NULL;
+    const struct node *name = dice_model_variable(model, model->slot_count++, dice);
+    const struct node *filtered = dice_filters_over(model, value, name);
+    if (filtered->random)
+        return NULL;
+    node = dice_substituted(model, node, slot, filtered);
+    return needs_slot(node, slot) ? NULL : dice_sink_let(model, name->slot, dice, node);
+}
+
 const struct node *dice_sink_let(struct model *model, size_t slot, const struct node *value,
                                  const struct node *node) {
     if (node->kind == NODE_VARIABLE)
-        return value->is_throw && is_choice(value) ? NULL : value;
+        return value->is_throw && passes_on(value) ? NULL : value;
     size_t users = 0;
     size_t user = 0;
     bool leaves_out = false;
@@ -285,7 +296,8 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
     if (chooses_apart(node, slot, value))
         return sink_in_branches(model, slot, value, node);
     if (users > 1) {
-        const struct node *sunk = sink_among_users(model, slot, value, node);
+        const struct node *sunk = sink_unfiltered(model, slot, value, node);
+        sunk = sunk ? sunk : sink_among_users(model, slot, value, node);
         return sunk ? sunk : sum_parts(model, slot, value, node);
     }
     if (node->kind == NODE_BINOMIAL && user == 0)

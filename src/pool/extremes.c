@@ -106,7 +106,8 @@ enum attempt dice_read_extremes(struct joint *joint, const struct fold_query *qu
             ? dice_binomial_bits(mpz_get_d(generator->faces->total), (double)generator->most)
             : (double)generator->most * dist_bits(generator->faces);
     const struct cost ways = dice_number_cost(bits);
-    const struct extremes own = {query, generator, joint, ways.seconds, table_seconds(4, bits), work};
+    const struct extremes own = {query, generator, joint, ways.seconds, table_seconds(4, bits),
+                                 work};
     if (!dice_work_afford(work, faces * own.ways_seconds + rows * own.row_seconds,
                           table_bytes(rows + 2 * faces, bits) + ways.memory +
                               rows * (double)(joint->width * sizeof *joint->rows)))

@@ -403,15 +403,21 @@ static const struct check *judge_copies(struct resolver *resolver, const struct 
     return end;
 }
 
-bool dice_run_checks(struct resolver *resolver) {
-    if (resolver->check_count == 0)
-        return true;
+static void judge_all(struct resolver *resolver, const struct kinds *kinds) {
     qsort(resolver->checks, resolver->check_count, sizeof *resolver->checks, by_place);
     const struct check *end = resolver->checks + resolver->check_count;
-    struct kinds *kinds = dice_kinds_of(resolver->model);
     for (const struct check *check = resolver->checks;
          check < end && resolver->fault->status == DICE_OK;)
         check = judge_copies(resolver, kinds, check);
+}
+
+bool dice_run_checks(struct resolver *resolver) {
+    if (resolver->check_count == 0 && resolver->model->slot_count == 0)
+        return true;
+    struct kinds *kinds = dice_kinds_of(resolver->model);
+    dice_mark_numeric_names(resolver->model, kinds);
+    if (resolver->check_count > 0)
+        judge_all(resolver, kinds);
     dice_free(kinds);
     return resolver->fault->status == DICE_OK;
 }

@@ -50,9 +50,17 @@ static int by_rank(const void *left, const void *right) {
     return (a->wire > b->wire) - (a->wire < b->wire);
 }
 
+static bool has_quota(const struct fold_circuit *circuit) {
+    for (size_t w = 0; w < circuit->wire_count; w++)
+        if (circuit->wires[w].kind == WIRE_QUOTA && circuit->wires[w].ceiling > 0)
+            return true;
+    return false;
+}
+
 /* The inputs in order, for dice_free(). */
 static struct input *inputs_of(size_t *count, const struct fold_circuit *circuit,
-                               const struct generator *generators, enum order order) {
+                               const struct generator *generators, size_t generator_count,
+                               enum order order) {
     struct input *inputs = dice_alloc(circuit->wire_count, sizeof *inputs);
     int64_t *alike = dice_alloc(classify(inputs, circuit), sizeof *alike);
     *count = 0;
@@ -75,6 +83,11 @@ static struct input *inputs_of(size_t *count, const struct fold_circuit *circuit
     }
     for (size_t i = 0; order == ORDER_COMMON_FIRST && i < *count; i++)
         inputs[i].ranks[0] = -alike[inputs[i].sums];
+    /* Dice that count for nothing would spread the few that a keep takes over more cells. Among
+     * several generators, though, they may be all that keeps two from joining. */
+    const bool unused_last = generator_count == 1 && has_quota(circuit);
+    for (size_t i = 0; unused_last && i < *count; i++)
+        inputs[i].ranks[0] = inputs[i].uses == 0 ? INT64_MAX : inputs[i].ranks[0];
     dice_free(alike);
     qsort(inputs, *count, sizeof *inputs, by_rank);
     return inputs;
@@ -190,7 +203,7 @@ static void set_units(struct route *route) {
 void dice_route_of(struct route *route, const struct fold_circuit *circuit,
                    const struct generator *generators, size_t generator_count, enum order order) {
     size_t input_count = 0;
-    struct input *inputs = inputs_of(&input_count, circuit, generators, order);
+    struct input *inputs = inputs_of(&input_count, circuit, generators, generator_count, order);
     struct route apart = {.generators = generators};
     merge_faces(&apart, inputs, input_count, generators);
 
