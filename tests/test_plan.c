@@ -696,6 +696,9 @@ static const char *const answers[][2] = {
     {"'each(i in 1..1002, d(i))' --sum 251753..", "0.5"},
     /* The German tank problem: the mean is k (N + 1) / (k + 1). */
     {"'highest(draw(5, deck{1..20003}))' --mean", "16670"},
+    {"'each(x in only(8d10!, >=8), d6!)' --mean --exact", "56/5"},
+    {"'let a = d6!, b = d6! in a*b + a' --variance --exact", "367878/625"},
+    {"'def g(n) = if n = 0 then 1 else (g(n-1))#(count(d6!, >=5)); g(10)' --mean", "0.0001048576"},
     {"'10d6/10' --sum 3..4 --exact", "10384949/15116544"},
     {"'(10^12)d6/10^12' --sum 3.500002..", "0.120783352319376"},
     {"'2^d100' --mean --exact", "50706024009129176059868128215/2"},

@@ -544,7 +544,9 @@ static enum attempt powers_of(mpq_t *powers, unsigned degree, const struct node 
         return result;
     }
     struct engine_state higher = *state;
-    higher.order = degree;
+    struct moment_rules rules = *state->rules;
+    higher.order = rules.order = degree;
+    higher.rules = &rules;
     struct moments moments;
     dice_moments_start(&moments);
     const enum attempt result = moments_of(&moments, node, &higher);
@@ -592,6 +594,13 @@ static enum attempt moments_of(struct moments *moments, const struct node *node,
     const struct node *inner = dice_look_through(node, evaluator);
     if (inner != node)
         return inner ? moments_of(moments, inner, state) : ATTEMPT_FAILED;
+    const unsigned degree = state->needs_ends || state->branches > MOST_NESTED_MOMENTS
+                                ? 0
+                                : dice_quadrature_degree(node, state->order, evaluator);
+    const enum attempt polynomial =
+        degree > 0 ? by_quadrature(moments, node, degree, state) : ATTEMPT_UNSUITED;
+    if (polynomial != ATTEMPT_UNSUITED)
+        return polynomial;
     const bool branches = node->random && (node->kind == NODE_LET || node->kind == NODE_IF);
     const bool has_own_rule = dice_has_moment_rule(node, evaluator);
     if (is_open(node, evaluator) && (branches || !has_own_rule)) {
@@ -601,13 +610,6 @@ static enum attempt moments_of(struct moments *moments, const struct node *node,
             result = of_branches(moments, node, state);
         return result == ATTEMPT_UNSUITED ? by_table(moments, node, state) : result;
     }
-    const unsigned degree = state->needs_ends || state->branches > MOST_NESTED_MOMENTS
-                                ? 0
-                                : dice_quadrature_degree(node, state->order, evaluator);
-    const enum attempt result =
-        degree > 0 ? by_quadrature(moments, node, degree, state) : ATTEMPT_UNSUITED;
-    if (result != ATTEMPT_UNSUITED)
-        return result;
     if (!has_own_rule)
         return by_table(moments, node, state);
     if (branches)

@@ -15,6 +15,7 @@ struct moment_rules {
     enum attempt (*exact_pmf)(struct pmf **pmf, const struct node *node,
                               const struct moment_rules *rules, struct evaluator *evaluator);
     bool truncates; /* a truncated node will do for the true one */
+    void *data;     /* for those two */
 };
 
 /* Unsuited if an outcome is no number, or the moments have no exact form. */

@@ -56,11 +56,13 @@ unsigned dice_quadrature_degree(const struct node *let, unsigned order,
                                 const struct evaluator *evaluator) {
     if (let->kind != NODE_LET || order >= HIGHEST_ORDER || !let->operands[0]->random ||
         let->operands[0]->is_throw || !dice_is_numeric(let->operands[0]) || let->conditional ||
-        is_open(let, evaluator) || evaluator->visiting == VISIT_ALL)
+        let->operands[0]->recursive || let->chooses || evaluator->visiting == VISIT_ALL)
         return 0;
     const unsigned degree =
         order * degree_of(let->operands[1], &(struct marks){let->slot, 1, NULL}, &(size_t){0});
-    return degree <= HIGHEST_DEGREE ? degree : 0;
+    return degree <= (is_open(let->operands[0], evaluator) ? HIGHEST_ORDER : HIGHEST_DEGREE)
+               ? degree
+               : 0;
 }
 
 bool dice_power_means(mpq_t *moments, unsigned degree, const struct dist *dist, struct work *work) {

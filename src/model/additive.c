@@ -204,6 +204,8 @@ const struct node *dice_sum_over_dice(struct model *model, size_t slot, const st
 static bool is_count(const struct node *node) {
     if (node->kind == NODE_TOTAL && node->operands[0]->kind == NODE_COPIES)
         return is_count(node->operands[0]->operands[1]);
+    if (node->kind == NODE_LET)
+        return is_count(node->operands[1]);
     if (node->kind == NODE_EXPLODE && !node->explosion.penetrates)
         return is_count(node->operands[0]);
     return node->kind == NODE_DIE || node->kind == NODE_BINOMIAL ||

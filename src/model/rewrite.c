@@ -170,14 +170,17 @@ static const struct node *sink_reading(struct model *model, const struct node *n
     return sunk ? sunk : node;
 }
 
-/* `each(i in 1..9, X)` is `9#X` if X does not use the name. With no values X is never rolled, so
- * the names in it must not be able to make it an error just then. */
+/* `each(i in 1..9, X)` is `9#X` if X does not use the name. Plain copies are one die repeated
+ * already. With no values X is never rolled, so the names in it must not be able to make it an
+ * error just then. */
 static const struct node *as_copies(struct model *model, const struct node *node) {
     if (node->kind != NODE_EACH)
         return node;
     const struct node *values = node->operands[0];
     const struct node *body = node->operands[1];
-    if (values->random || !body->random || body->recursive || needs_slot(body, node->slot) ||
+    const bool repeats = values->kind == NODE_COPIES && !explodes_apart(values->operands[1]);
+    if ((values->random && (repeats || values->recursive || passes_on(values))) || !body->random ||
+        body->recursive || needs_slot(body, node->slot) ||
         (values->need_count > 0 && body->need_count > 0))
         return node;
     const struct node *count =

@@ -60,16 +60,14 @@ struct visit {
     size_t key, depth;
 };
 
-struct induction {
-    struct moment_rules rules; /* first, so that a rule can find the rest */
+struct search {
+    struct moment_rules rules;
     const struct moment_rules *outer;
-    struct search {
-        struct store keys;
-        struct call *states; /* by key */
-        struct visit *stack;
-        size_t stack_count, depth;
-        double bytes;
-    } * search;
+    struct store keys;
+    struct call *states; /* by key */
+    struct visit *stack;
+    size_t stack_count, depth;
+    double bytes;
 };
 
 static size_t state_for(const struct node *node, struct search *search,
@@ -112,10 +110,12 @@ static bool state_of_call(size_t *key, const struct node *call, struct search *s
  * finds all that it waits for. */
 static enum attempt moments_of_call(struct moments *moments, const struct node *node,
                                     const struct moment_rules *rules, struct evaluator *evaluator) {
-    const struct induction *induction = (const struct induction *)rules;
-    struct search *search = induction->search;
-    if (!node->recursive)
-        return induction->outer->unbounded(moments, node, induction->outer, evaluator);
+    struct search *search = rules->data;
+    if (!node->recursive) {
+        struct moment_rules outer = *search->outer;
+        outer.order = rules->order;
+        return outer.unbounded(moments, node, &outer, evaluator);
+    }
     size_t key = 0;
     if (node->kind != NODE_CALL)
         return ATTEMPT_UNSUITED;
@@ -130,14 +130,13 @@ static enum attempt moments_of_call(struct moments *moments, const struct node *
 
 static enum attempt table_of_part(struct pmf **pmf, const struct node *node,
                                   const struct moment_rules *rules, struct evaluator *evaluator) {
-    const struct moment_rules *outer = ((const struct induction *)rules)->outer;
+    const struct moment_rules *outer = ((const struct search *)rules->data)->outer;
     return node->recursive ? ATTEMPT_UNSUITED : outer->exact_pmf(pmf, node, outer, evaluator);
 }
 
 /* Finishes the state on top of the stack, or else pushes those that it waits for. */
-static enum attempt advance(struct moments *scratch, const struct induction *induction,
+static enum attempt advance(struct moments *scratch, struct search *search,
                             struct evaluator *evaluator) {
-    struct search *search = induction->search;
     const size_t count = search->stack_count;
     const struct visit visit = search->stack[count - 1];
     if (search->states[visit.key].finished) {
@@ -150,16 +149,16 @@ static enum attempt advance(struct moments *scratch, const struct induction *ind
     if (!dice_check_growth(body, visit.depth, evaluator))
         return ATTEMPT_FAILED;
     evaluator->varying = body->need_count;
-    const enum attempt result = dice_moments_of(scratch, body, &induction->rules, evaluator);
+    const enum attempt result = dice_moments_of(scratch, body, &search->rules, evaluator);
     for (size_t i = count; result != ATTEMPT_FAILED && i < search->stack_count; i++)
         if (search->states[search->stack[i].key].started)
             return ATTEMPT_UNSUITED;
     if (search->stack_count > count)
         return done_if(result != ATTEMPT_FAILED);
     if (result == ATTEMPT_DONE) {
-        dice_moments_copy(&search->states[visit.key].moments, scratch, induction->rules.order);
+        dice_moments_copy(&search->states[visit.key].moments, scratch, search->rules.order);
         search->states[visit.key].finished = true;
-        search->bytes += dice_moments_bytes(scratch, induction->rules.order);
+        search->bytes += dice_moments_bytes(scratch, search->rules.order);
     }
     return result;
 }
@@ -167,18 +166,16 @@ static enum attempt advance(struct moments *scratch, const struct induction *ind
 enum attempt dice_moments_by_induction(struct moments *moments, const struct node *node,
                                        const struct moment_rules *rules,
                                        struct evaluator *evaluator) {
-    struct search search = {0};
-    const struct induction induction = {
-        {rules->order, moments_of_call, table_of_part, rules->truncates}, rules, &search};
+    struct search search = {
+        {rules->order, moments_of_call, table_of_part, rules->truncates, &search}, .outer = rules};
     const size_t varying = evaluator->varying;
     push(state_for(node, &search, evaluator), &search);
     enum attempt result = ATTEMPT_DONE;
     while (result == ATTEMPT_DONE && search.stack_count > 0) {
         const double bytes =
             search.bytes + search.keys.bytes + (double)search.keys.count * INDUCTION_STATE_BYTES;
-        result = dice_work_afford(&evaluator->work, 0, bytes)
-                     ? advance(moments, &induction, evaluator)
-                     : ATTEMPT_FAILED;
+        result = dice_work_afford(&evaluator->work, 0, bytes) ? advance(moments, &search, evaluator)
+                                                              : ATTEMPT_FAILED;
     }
     evaluator->varying = varying;
     dice_enter_node_key(&search.keys, 0, evaluator);

@@ -207,15 +207,26 @@ static bool count_hazards(size_t *count, enum verdict *verdicts, struct truncati
     return ok;
 }
 
-/* Whether the model has an operand with a domain that a recursive call can reach. */
+/* Whether the node has an operand with a domain that a recursive call can reach. */
+static bool may_be_hazard(const struct node *node) {
+    for (size_t i = 1; node->kind == NODE_CHAIN && i < node->count; i++)
+        if (is_division(node->links[i].op) && node->operands[i]->random)
+            return true;
+    return (node->kind == NODE_COPIES && node->operands[0]->random) ||
+           (node->kind == NODE_LET && node->operands[0]->recursive);
+}
+
 static bool may_have_hazards(const struct model *model) {
-    for (size_t i = 0; i < model->node_count; i++) {
-        const struct node *node = model->nodes[i];
-        bool divides = false;
-        for (size_t j = 1; node->kind == NODE_CHAIN && j < node->count; j++)
-            divides |= is_division(node->links[j].op) && node->operands[j]->random;
-        if (divides || (node->kind == NODE_COPIES && node->operands[0]->random) ||
-            (node->kind == NODE_LET && node->operands[0]->recursive))
+    for (size_t i = 0; i < model->node_count; i++)
+        if (may_be_hazard(model->nodes[i]))
+            return true;
+    return false;
+}
+
+bool dice_may_have_plain_hazards(const struct evaluator *evaluator) {
+    for (size_t i = 0; i < evaluator->model->node_count; i++) {
+        const struct node *node = evaluator->model->nodes[i];
+        if (!node->recursive && is_open(node, evaluator) && may_be_hazard(node))
             return true;
     }
     return false;

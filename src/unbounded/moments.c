@@ -104,7 +104,7 @@ static enum attempt exact_pmf(struct pmf **pmf, const struct node *node,
 
 enum attempt dice_exact_moments(struct moments *moments, unsigned order,
                                 struct evaluator *evaluator) {
-    const struct moment_rules rules = {order, unbounded_moments, exact_pmf, false};
+    const struct moment_rules rules = {order, unbounded_moments, exact_pmf, .truncates = false};
     const enum attempt result = dice_moments_of(moments, evaluator->model->root, &rules, evaluator);
     return result == ATTEMPT_DONE && mpq_sgn(moments->raw.of[0]) == 0 ? ATTEMPT_UNSUITED : result;
 }
@@ -127,7 +127,7 @@ static enum attempt truncated_pmf(struct pmf **pmf, const struct node *node,
 static enum attempt truncated_moments(struct moments *moments, struct level *level, unsigned order,
                                       struct evaluator *evaluator) {
     const struct node *root = evaluator->model->root;
-    const struct moment_rules rules = {order, quick_moments, truncated_pmf, true};
+    const struct moment_rules rules = {order, quick_moments, truncated_pmf, .truncates = true};
     const enum attempt result = dice_moments_of(moments, root, &rules, evaluator);
     if (result != ATTEMPT_DONE || mpq_sgn(moments->raw.of[0]) == 0)
         return result == ATTEMPT_FAILED ? result : ATTEMPT_UNSUITED;

@@ -185,6 +185,9 @@ bool dice_fail_inexact(const struct level *level, const struct goal *goal, dice_
  * for one that it cannot. */
 bool dice_pass_hazards(bool *any, struct truncation *truncation, struct evaluator *evaluator);
 
+/* Whether a recursive model may have one in an unbounded part that makes no call. */
+bool dice_may_have_plain_hazards(const struct evaluator *evaluator);
+
 /* ---- endless.c ---- */
 
 /* After an error: if it is that a call may never end, gives that chance for the whole roll instead.

@@ -523,8 +523,8 @@ static enum attempt as_induction(dice_roll **roll, struct start *start) {
     if (start->need < NEED_VARIANCE ||
         !dice_needs_induction(root, start->need == NEED_MEAN ? 1 : 2, evaluator))
         return ATTEMPT_UNSUITED;
-    /* The induction itself meets every error of a bounded part. */
-    if ((root->waits || (root->explodes && evaluator->depth == DICE_DEPTH_ENDLESS)) &&
+    /* The induction itself proves the counts and divisors that it meets. */
+    if (dice_may_have_plain_hazards(evaluator) &&
         !dice_pass_hazards(&start->hazardous, &start->truncation, evaluator))
         return ATTEMPT_FAILED;
     return start->hazardous ? ATTEMPT_UNSUITED : as_exact_moments(roll, start, INFINITY);
