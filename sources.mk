@@ -313,6 +313,8 @@ library_sources = \
 	src/model/additive_parts.c \
 	src/model/additive_parts.h \
 	src/model/build.h \
+	src/model/copy.c \
+	src/model/copy.h \
 	src/model/edit.c \
 	src/model/edit.h \
 	src/model/gather.c \
@@ -337,6 +339,8 @@ library_sources = \
 	src/model/source.c \
 	src/model/source.h \
 	src/model/store.c \
+	src/model/unroll.c \
+	src/model/unroll.h \
 	src/model/value.c \
 	src/model/value.h \
 	src/number/ball.c \

@@ -182,12 +182,12 @@ static void put_body(struct text *out, const char *const *forms, size_t leaves, 
 /* Counts come from the table of the roll as it is written. */
 static void check_moments_against_table(const char *text) {
     static const enum need needs[] = {NEED_FRACTIONS, NEED_VARIANCE, NEED_MEAN};
-    dice_roll *table = solved(text, NEED_COUNTS, 9);
+    dice_roll *table = solved(text, NEED_COUNTS, 1);
     mpq_t expected, found;
     mpq_inits(expected, found, NULL);
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         const dice_statistic moment = needs[i] == NEED_MEAN ? DICE_STAT_MEAN : DICE_STAT_VARIANCE;
-        dice_roll *roll = solved(text, needs[i], 9);
+        dice_roll *roll = solved(text, needs[i], 1);
         ck_assert_int_eq(dice_roll_statistic(expected, table, moment, context), DICE_OK);
         ck_assert_int_eq(dice_roll_statistic(found, roll, moment, context), DICE_OK);
         ck_assert_msg(mpq_equal(expected, found), "%s: wrong for need %d", text, (int)needs[i]);
@@ -235,6 +235,7 @@ START_TEST(moments_of_recursions_match_tables) {
                                         "f(n-1, a + d3)",
                                         "f(n - d2, a - n/2)",
                                         "f(n-1, 2)",
+                                        "f(n-1, max(a, d2!))",
                                         "a",
                                         "(d2 + $)",
                                         "(d3 * $)",
@@ -251,7 +252,7 @@ START_TEST(moments_of_recursions_match_tables) {
         struct text text = {0};
         dice_text_printf(&text, "def f(n, a) = if n <= 0 then %s else ",
                          ends[random_below(COUNT_OF(ends))]);
-        put_body(&text, forms, 5, COUNT_OF(forms), (unsigned)random_below(3));
+        put_body(&text, forms, 6, COUNT_OF(forms), (unsigned)random_below(3));
         text_put(&text, "; f(2, d2)");
         check_moments_against_table(dice_text_string(&text));
         dice_text_free(&text);

@@ -129,6 +129,11 @@ static const char *const ANSWERS[][3] = {
     {"def f(n) = if d6 = 6 then n else f(n + 1); f(1)", "--sum 3 --exact", "25/216\n"},
     {"def f(n) = if d6 = 6 then n*n else f(n + 1); f(1)", "--sum 9 --exact", "25/216\n"},
     {"def f(a, b) = if d2 = 1 then a > b else f(a + 2, b + 1); f(0, 1)", "--sum 1", "0.25\n"},
+    /* The sum over k of 1 - P(d6! < k)^3; and each die has 0.4 successes. */
+    {"def s(n, m) = if n = 0 then m else s(n-1, max(m, d6!)); s(3, 0)", "--mean --exact",
+     "1473/215\n"},
+    {"def s(n, t) = if n = 0 then t else s(n-1, count((t+1)d6!, >=5)); s(4, 3)", "--mean",
+     "0.7264\n"},
     {"def f(n, t) = if d6 = 6 then n - t else f(n + 2, t); f(1, 5)", "--mean", "6\n"},
     {"def f(n) = if n = 0 then 1 else d3*f(n-1); f(60)", "--mean --exact", "1152921504606846976\n"},
     {"def f(n) = if n = 0 then 1 else d2!*f(n-1); f(30)", "--mean --exact", "205891132094649\n"},

@@ -301,8 +301,10 @@ struct pmf *dice_evaluate_rounded(const struct node *node, struct evaluator *eva
     struct value value;
     if (!node->random)
         return dice_value_of(&value, node, evaluator) ? dice_pmf_certain(value, evaluator) : NULL;
-    struct pmf *pmf = node->need_count < evaluator->varying ? evaluate_once(node, evaluator)
-                                                            : evaluate_anew(node, evaluator);
+    /* A plan probes the parts before the whole. */
+    const bool recurs =
+        node->need_count < evaluator->varying || (evaluator->is_planning && node->need_count == 0);
+    struct pmf *pmf = recurs ? evaluate_once(node, evaluator) : evaluate_anew(node, evaluator);
     return pmf ? pmf : fault_at(evaluator, node->at);
 }
 

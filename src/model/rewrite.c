@@ -8,6 +8,7 @@
 #include "model/hoist.h"
 #include "model/inline.h"
 #include "model/sink.h"
+#include "model/unroll.h"
 
 struct rewriter {
     struct model *model;
@@ -200,7 +201,10 @@ static const struct node *simplify_recursion(struct rewriter *rewriter, const st
     struct accumulation *known = &rewriter->recursions[call->definition->id];
     if (!known->definition)
         *known = dice_accumulation_of(rewriter->model, call->definition);
-    return dice_call_accumulating(rewriter->model, call, known);
+    const struct node *unrolled =
+        dice_is_worth_unrolling(known->definition) ? dice_unrolled(rewriter->model, call) : NULL;
+    return unrolled ? simplify(rewriter, unrolled)
+                    : dice_call_accumulating(rewriter->model, call, known);
 }
 
 static const struct node *simplify_call(struct rewriter *rewriter, const struct node *call) {

@@ -1,0 +1,14 @@
+/* A recursion that passes an unbounded roll on has infinitely many states. But if known numbers say
+ * how often it goes round, it is a finite roll, which has all the methods of one. */
+#ifndef DICE_MODEL_UNROLL_H
+#define DICE_MODEL_UNROLL_H
+
+#include "model/model.h"
+
+/* Whether a recursive definition passes such a roll on, and decides by none when to stop. */
+bool dice_is_worth_unrolling(const struct definition *definition);
+
+/* The call with every call of its definition written out; NULL if that takes too many nodes. */
+const struct node *dice_unrolled(struct model *model, const struct node *call);
+
+#endif
