@@ -206,6 +206,7 @@ library_sources = \
 	src/fold/fold.c \
 	src/fold/fold.h \
 	src/fold/lumping.c \
+	src/fold/maps.c \
 	src/fold/means.c \
 	src/fold/readings.c \
 	src/fold/stages.c \

@@ -119,6 +119,24 @@ void dice_stages_drop(size_t keep, struct builder *builder);
 /* Gives every generator's faces their places, once all are known. */
 void dice_generators_place(struct builder *builder);
 
+/* ---- maps.c ---- */
+
+/* Whether the throw is copies under only() and each(), and one of those rolls. */
+bool dice_rolls_for_dice(const struct node *throw);
+
+/* No face is a throw, so the empty one stands for none. */
+static inline bool is_blank(struct value face) {
+    return face.kind == VALUE_THROW;
+}
+
+/* One die of such a throw. It takes over a die of the copies, which may be NULL. */
+struct pmf *dice_mapped_die(struct pmf *die, const struct node *throw, struct evaluator *evaluator);
+
+/* The same for the two parts of a die that explodes, whose totals keep their ratio. The caller
+ * releases both in any case. */
+bool dice_map_parts(struct pmf **last, struct pmf **again, const struct node *throw,
+                    struct evaluator *evaluator);
+
 /* ---- readings.c ---- */
 
 /* Adds the fold that gives the value of a reading or a throw. */

@@ -1,6 +1,8 @@
 /* Throws as the generators and stages of a query. */
 #include "fold/builder.h"
 
+#include "model/additive.h"
+
 /* Sizes stay far enough below 64 bits that no sum of a few of them has to be checked. */
 #define MOST_DEALT ((uint64_t)1 << 40)
 
@@ -312,15 +314,22 @@ static enum attempt add_copies(size_t *stage, const struct pmf *die, const struc
 }
 
 /* The dice that stop and those that roll again are two generators, whose numbers go together. */
-static enum attempt add_exploding(size_t *stage, const struct node *explode, uint64_t count,
+static enum attempt add_exploding(size_t *stage, const struct node *throw, uint64_t count,
                                   struct builder *builder) {
     struct evaluator *evaluator = builder->evaluator;
+    const struct node *explode = dice_under_filters(throw)->operands[1];
     struct pmf *last, *again;
     if (!dice_explosion_pmfs(&last, &again, explode, evaluator))
         return ATTEMPT_FAILED;
     const uint64_t depth = depth_of(explode, evaluator);
     enum attempt result = ATTEMPT_UNSUITED;
-    if (again->dist->length == 0 && count <= MOST_DEALT) {
+    builder->branchings++;
+    const bool mapped =
+        throw->kind == NODE_COPIES || dice_map_parts(&last, &again, throw, evaluator);
+    builder->branchings -= mapped;
+    if (!mapped) {
+        result = ATTEMPT_FAILED;
+    } else if (again->dist->length == 0 && count <= MOST_DEALT) {
         result = done_if(add_fixed_copies(stage, last, count, builder));
     } else if ((double)count * ((double)depth + 1) > (double)MOST_DEALT) {
         result = ATTEMPT_UNSUITED;
@@ -344,24 +353,31 @@ static enum attempt add_exploding(size_t *stage, const struct node *explode, uin
 
 static enum attempt deal_copies(size_t *stage, const struct node *throw, struct builder *builder) {
     struct evaluator *evaluator = builder->evaluator;
-    const struct node *copies = dice_copies_behind(throw);
+    const struct node *copies = dice_under_filters(throw);
     struct pmf *count = dice_evaluate_count(copies->operands[0], evaluator);
     enum attempt result = count ? ATTEMPT_UNSUITED : ATTEMPT_FAILED;
     if (count && !explodes_apart(copies->operands[1])) {
         /* With no dice, the body of an each() is never met. */
         builder->branchings += throw != copies;
-        struct pmf *die = dice_one_die(throw, evaluator);
+        struct pmf *die = dice_copies_behind(throw)
+                              ? dice_one_die(throw, evaluator)
+                              : dice_mapped_die(dice_one_die(copies, evaluator), throw, evaluator);
         builder->branchings -= die && throw != copies;
         result = die ? add_copies(stage, die, count->dist, builder) : ATTEMPT_FAILED;
         dice_pmf_release(die, evaluator);
     } else if (count && dist_is_fixed(count->dist)) {
-        result =
-            add_exploding(stage, copies->operands[1], (uint64_t)dist_max(count->dist), builder);
+        result = add_exploding(stage, throw, (uint64_t)dist_max(count->dist), builder);
     }
     dice_pmf_release(count, evaluator);
     /* Visiting the throws would start from those of the dice beneath an each(). */
     if (result == ATTEMPT_DONE && throw != copies)
         builder->stages[*stage].whole = false;
+    const struct list faces = result == ATTEMPT_DONE ? faces_of(*stage, builder) : (struct list){0};
+    if (faces.length > 0 && is_blank(faces.items[faces.length - 1].value))
+        *stage =
+            add_moved(*stage, faces.items, (struct list){faces.items, faces.length - 1}, builder);
+    /* Maps that roll leave no one number of throws. */
+    builder->uneven |= !dice_copies_behind(throw);
     return result;
 }
 
@@ -555,7 +571,7 @@ static enum attempt take(size_t *stage, const struct node *node, struct builder 
         return suited_if(builder->slots[node->slot].role == SLOT_THROW);
     }
     if (node->kind == NODE_DRAW || node->kind == NODE_GROUP || rolls_for_each(node) ||
-        dice_copies_behind(node)) {
+        dice_rolls_for_dice(node) || dice_copies_behind(node)) {
         if (!builder->deals || node->conditional || !dice_needs_are_known(node, NO_SLOT, builder))
             return ATTEMPT_UNSUITED;
         return (node->kind == NODE_DRAW    ? deal_cards
