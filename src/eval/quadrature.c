@@ -55,8 +55,8 @@ static unsigned degree_of(const struct node *node, const struct marks *names, si
 unsigned dice_quadrature_degree(const struct node *let, unsigned order,
                                 const struct evaluator *evaluator) {
     if (let->kind != NODE_LET || order >= HIGHEST_ORDER || !let->operands[0]->random ||
-        let->operands[0]->is_throw || !dice_is_numeric(let->operands[0]) || let->conditional ||
-        let->operands[0]->recursive || let->chooses || evaluator->visiting == VISIT_ALL)
+        is_read_in_place(let->operands[0]) || let->conditional || let->chooses ||
+        evaluator->visiting == VISIT_ALL)
         return 0;
     const unsigned degree =
         order * degree_of(let->operands[1], &(struct marks){let->slot, 1, NULL}, &(size_t){0});

@@ -175,6 +175,14 @@ static const struct node *redirected(struct model *model, const struct node *nod
     return node->kind == NODE_LET ? without_name(model, node) : node;
 }
 
+static void redefine(struct accumulation *result, struct model *model,
+                     const struct definition *definition, const struct node *body) {
+    /* Its calls take their flags from the body that it has at first. */
+    struct definition *plain = dice_model_redefine(model, definition, body);
+    result->definition = plain;
+    plain->body = redirected(model, body, definition, result);
+}
+
 /* For a body that stands in for the definition's own. False if it has no accumulator. */
 static bool take_out_accumulators(struct accumulation *result, struct model *model,
                                   const struct definition *definition, const struct node *body) {
@@ -185,13 +193,9 @@ static bool take_out_accumulators(struct accumulation *result, struct model *mod
             zeroed = dice_substituted(model, zeroed, definition->first_slot + i,
                                       dice_model_number(model, 0, body->at));
     }
-    if (zeroed == body)
-        return false;
-    /* Its calls take their flags from the body that it has at first. */
-    struct definition *plain = dice_model_redefine(model, definition, body);
-    result->definition = plain;
-    plain->body = redirected(model, zeroed, definition, result);
-    return true;
+    if (zeroed != body)
+        redefine(result, model, definition, zeroed);
+    return zeroed != body;
 }
 
 /* ---- A loop with one end, which is no sum. ---- */
@@ -233,35 +237,37 @@ static const struct node *first_name(const struct node *node) {
 
 /* The loop gives the one name that its end reads, or the difference that it compares, and the rest
  * of the end is made of that outside. */
-static void take_out_end(struct accumulation *result, struct model *model,
-                         const struct definition *definition) {
+static bool take_out_end(struct accumulation *result, struct model *model,
+                         const struct definition *definition, const struct node *body) {
     const struct node *end = NULL;
-    if (count_ends(&end, definition->body, definition) != 1 || end->random || end->is_throw ||
+    if (count_ends(&end, body, definition) != 1 || end->random || end->is_throw ||
         end->need_count == 0)
-        return;
+        return false;
     const struct node *given = end->need_count == 1 ? first_name(end) : NULL;
     const bool compares = !given && is_comparing(end) && dice_is_numeric(end->operands[0]) &&
                           dice_is_numeric(end->operands[1]);
     if (compares)
         given = dice_model_chain(model, dice_terms_of_difference(end));
     if (!given || (!compares && given->kind != NODE_VARIABLE) ||
-        !take_out_accumulators(result, model, definition, with_end(model, definition->body, given)))
-        return;
+        !take_out_accumulators(result, model, definition, with_end(model, body, given)))
+        return false;
     const struct node *name = dice_model_variable(model, result->slot = model->slot_count++, given);
     result->end =
         compares
             ? dice_with_operands(
                   model, end, (const struct node *[]){name, dice_model_number(model, 0, end->at)})
             : dice_renamed(model, end, given->slot, name->slot);
+    return true;
 }
 
-struct accumulation dice_accumulation_of(struct model *model, const struct definition *definition) {
+struct accumulation dice_accumulation_of(struct model *model, const struct definition *definition,
+                                         const struct node *body) {
     struct accumulation result = {
         definition, .slopes = dice_alloc(definition->parameter_count, sizeof *result.slopes)};
-    const struct node *body = definition->body;
-    if (!body->chooses && calls_only_itself(body, &(struct trial){.definition = definition}) &&
-        !take_out_accumulators(&result, model, definition, body))
-        take_out_end(&result, model, definition);
+    if (calls_only_itself(body, &(struct trial){.definition = definition}) &&
+        !take_out_accumulators(&result, model, definition, body) &&
+        !take_out_end(&result, model, definition, body) && body != definition->body)
+        redefine(&result, model, definition, body);
     return result;
 }
 

@@ -88,8 +88,37 @@ static bool counts_no_fewer(const struct node *more, const struct node *fewer) {
            doubled_end(narrow, true) <= doubled_end(wide, true);
 }
 
+/* Whether its form shows that every value is a whole number and not negative. */
+static bool is_count(const struct node *node) {
+    if (node->kind == NODE_TOTAL && node->operands[0]->kind == NODE_COPIES)
+        return is_count(node->operands[0]->operands[1]);
+    if (node->kind == NODE_NUMBER)
+        return node->number >= 0;
+    if (node->kind == NODE_LET)
+        return is_count(node->operands[1]);
+    if (node->kind == NODE_EXPLODE && !node->explosion.penetrates)
+        return is_count(node->operands[0]);
+    return is_comparing(node) || node->kind == NODE_DIE || node->kind == NODE_BINOMIAL ||
+           (node->kind == NODE_COUNT && node->count <= 2);
+}
+
+/* Whether this part of each tuple that the value adds up is a whole number and not negative. */
+static bool has_counts_at(const struct node *value, size_t index) {
+    if (value->kind == NODE_TUPLE)
+        return index < value->count && is_count(value->operands[index]);
+    const bool all =
+        value->kind == NODE_FACES || value->kind == NODE_POOL || value->kind == NODE_TOTAL;
+    bool has = all || value->kind == NODE_COPIES || value->kind == NODE_LET ||
+               value->kind == NODE_IF || value->kind == NODE_FACE;
+    for (size_t i = !all; has && i < value->count; i++)
+        has = has_counts_at(value->operands[i], index);
+    return has;
+}
+
 /* For an additive node: whether each die adds a whole number to it that is not negative. */
-static bool is_tally(const struct node *node, size_t slot) {
+static bool is_tally(const struct node *node, size_t slot, const struct node *value) {
+    if (node->kind == NODE_PART)
+        return needs_slot(node, slot) && has_counts_at(value, node->part.index);
     if (node->kind == NODE_NUMBER)
         return node->number >= 0;
     if (node->kind != NODE_CHAIN)
@@ -98,7 +127,7 @@ static bool is_tally(const struct node *node, size_t slot) {
     for (size_t i = 0; i < node->count; i++) {
         const enum operation op = i > 0 ? node->links[i].op : OP_ADD;
         if (op == OP_SUBTRACT ? i > 1 || !counts_no_fewer(node->operands[0], node->operands[1])
-                              : op == OP_RATIO || !is_tally(node->operands[i], slot))
+                              : op == OP_RATIO || !is_tally(node->operands[i], slot, value))
             return false;
     }
     return true;
@@ -121,7 +150,7 @@ static const struct node *rolls_counted(const struct node *node, size_t slot) {
 bool dice_is_additive(const struct node *node, size_t slot, const struct node *value) {
     const struct node *count = rolls_counted(node, slot);
     if (count)
-        return dice_is_additive(count, slot, value) && is_tally(count, slot);
+        return dice_is_additive(count, slot, value) && is_tally(count, slot, value);
     if (node->kind == NODE_PART)
         return node->operands[0]->kind == NODE_VARIABLE && node->operands[0]->slot == slot &&
                is_sum_of_tuples(value);
@@ -198,18 +227,6 @@ const struct node *dice_sum_over_dice(struct model *model, size_t slot, const st
         model, slot, dice_with_operand(model, dice, 0, dice_model_number(model, 1, dice->at)),
         body);
     return dice_total_of_copies(model, dice->operands[0], one, dice->at);
-}
-
-/* Whether its form shows that every value is a whole number and not negative. */
-static bool is_count(const struct node *node) {
-    if (node->kind == NODE_TOTAL && node->operands[0]->kind == NODE_COPIES)
-        return is_count(node->operands[0]->operands[1]);
-    if (node->kind == NODE_LET)
-        return is_count(node->operands[1]);
-    if (node->kind == NODE_EXPLODE && !node->explosion.penetrates)
-        return is_count(node->operands[0]);
-    return node->kind == NODE_DIE || node->kind == NODE_BINOMIAL ||
-           (node->kind == NODE_COUNT && node->count <= 2);
 }
 
 /* For fewer dice, Horner's rule over the count is quicker than a power of so wide a die. */

@@ -196,11 +196,17 @@ static const struct node *simplify_whole(struct rewriter *rewriter, const struct
 }
 
 static const struct node *simplify_recursion(struct rewriter *rewriter, const struct node *call) {
-    if (call->definition->id >= rewriter->model->base->definition_count)
+    const struct definition *definition = call->definition;
+    if (definition->id >= rewriter->model->base->definition_count || definition->body->chooses)
         return call;
-    struct accumulation *known = &rewriter->recursions[call->definition->id];
-    if (!known->definition)
-        *known = dice_accumulation_of(rewriter->model, call->definition);
+    struct accumulation *known = &rewriter->recursions[definition->id];
+    if (!known->definition) {
+        known->definition = definition; /* with no slopes, so its calls stay as they are for now */
+        *known =
+            dice_accumulation_of(rewriter->model, definition, simplify(rewriter, definition->body));
+    }
+    if (!known->slopes)
+        return call;
     const struct node *unrolled =
         dice_is_worth_unrolling(known->definition) ? dice_unrolled(rewriter->model, call) : NULL;
     return unrolled ? simplify(rewriter, unrolled)
@@ -273,11 +279,12 @@ const struct model *dice_model_for_moments(const struct model *model) {
 static const struct node *spread(struct model *model, const struct node *let,
                                  const struct node *node);
 
-/* Whether the node adds up something that it reads of a sample, for each value of a fixed throw. */
+/* Whether the node adds up something that it reads of a sample or a throw, for each value of a
+ * fixed throw. */
 static bool sums_over_places(const struct node *node, const struct node *let) {
     return node->kind == NODE_TOTAL && !node->random && node->need_count == 1 &&
            node->operands[0]->kind == NODE_EACH &&
-           node->operands[0]->operands[0]->need_count == 0 && dice_is_sample(let->operands[0]);
+           node->operands[0]->operands[0]->need_count == 0 && is_read_in_place(let->operands[0]);
 }
 
 /* Such a sum has the mean of one term, chosen at random, times the number of terms. */

@@ -24,6 +24,8 @@ static bool is_commutative(const struct node *node) {
 static const struct node *sum_parts(struct model *model, size_t slot, const struct node *value,
                                     const struct node *body) {
     const struct node *plain = dice_without_named_parts(model, slot, value, body);
+    if (plain != body && dice_is_additive(plain, slot, value))
+        return dice_sum_over_dice(model, slot, value, plain);
     const struct node *let = dice_sum_parts_over_dice(model, slot, value, plain);
     if (!let)
         return plain->random && body->kind == NODE_LET && plain->kind != NODE_LET

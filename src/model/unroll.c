@@ -13,6 +13,21 @@ struct survey {
     size_t visits;
 };
 
+/* Whether it multiplies a name by a roll, which soon gives as many states. */
+static bool multiplies_name(const struct node *node) {
+    bool named = false;
+    for (size_t i = 0; node->kind == NODE_CHAIN && node->random && i < node->count; i++) {
+        const struct node *operand = node->operands[i];
+        const bool is_factor =
+            i > 0 && (node->links[i].op == OP_MULTIPLY || node->links[i].op == OP_RATIO);
+        if (multiplies_name(operand) ||
+            (is_factor && (operand->random ? named : operand->need_count > 0)))
+            return true;
+        named |= !operand->random && operand->need_count > 0;
+    }
+    return false;
+}
+
 /* A guess, which decides only the method. The names that may have such a value are marked. */
 static bool is_unbounded(const struct node *node, const struct marks *names) {
     const enum operation last = node->kind == NODE_CHAIN ? node->links[node->count - 1].op : OP_ADD;
@@ -21,7 +36,7 @@ static bool is_unbounded(const struct node *node, const struct marks *names) {
         return false;
     if (last == OP_MIN && node->count == 2)
         return is_unbounded(node->operands[0], names) && is_unbounded(node->operands[1], names);
-    return node->explodes || node->waits || needs_marked(node, names);
+    return node->explodes || node->waits || needs_marked(node, names) || multiplies_name(node);
 }
 
 static void survey_calls(struct survey *survey, const struct node *node,
@@ -45,8 +60,7 @@ static void survey_calls(struct survey *survey, const struct node *node,
 bool dice_is_worth_unrolling(const struct definition *definition) {
     const struct node *body = definition->body;
     struct marks parameters[64];
-    if (!(body->explodes || body->waits) || body->chooses || definition->parameter_count == 0 ||
-        definition->parameter_count > COUNT_OF(parameters))
+    if (definition->parameter_count == 0 || definition->parameter_count > COUNT_OF(parameters))
         return false;
     struct survey survey = {.definition = definition};
     for (uint64_t before = UINT64_MAX; survey.unbounded != before;) {

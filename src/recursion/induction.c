@@ -2,12 +2,16 @@
 
 #include "eval/keys.h"
 #include "eval/parts.h"
+#include "eval/quadrature.h"
 #include "recursion/calls.h"
 
 /* ---- The form. ---- */
 
 /* Whether the moment engine takes the node apart, and wants no table of a recursive operand. */
-static bool passes_moments_on(const struct node *node, const struct evaluator *evaluator) {
+static bool passes_moments_on(const struct node *node, unsigned order,
+                              const struct evaluator *evaluator) {
+    if (dice_quadrature_degree(node, order, evaluator) == order)
+        return true;
     if (node->kind == NODE_LET || node->kind == NODE_IF)
         return !node->operands[0]->recursive &&
                !(node->operands[0]->random && is_read_in_place(node->operands[0]));
@@ -33,7 +37,7 @@ bool dice_needs_induction(const struct node *node, unsigned order, struct evalua
     bool needed = false;
     while (suits && count > 0) {
         node = stack[--count];
-        suits = passes_moments_on(node, evaluator);
+        suits = passes_moments_on(node, order, evaluator);
         needed |= sites[node->id].role == ROLE_LEAF && has_trait(node, TRAIT_LOOPS, evaluator);
         const bool calls = node->kind == NODE_CALL;
         for (size_t i = 0; i < (calls ? 1 : node->count); i++) {
@@ -117,7 +121,7 @@ static enum attempt moments_of_call(struct moments *moments, const struct node *
         return outer.unbounded(moments, node, &outer, evaluator);
     }
     size_t key = 0;
-    if (node->kind != NODE_CALL)
+    if (node->kind != NODE_CALL || rules->order > search->rules.order)
         return ATTEMPT_UNSUITED;
     if (!state_of_call(&key, node, search, evaluator))
         return ATTEMPT_FAILED;
