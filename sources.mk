@@ -329,6 +329,8 @@ library_sources = \
 	src/model/marks.h \
 	src/model/model.c \
 	src/model/model.h \
+	src/model/places.c \
+	src/model/places.h \
 	src/model/print.c \
 	src/model/print.h \
 	src/model/project.c \

@@ -234,14 +234,14 @@ START_TEST(moments_of_recursions_match_tables) {
     static const char *const forms[] = {"f(n-1, a + 1)",
                                         "f(n-1, a + d3)",
                                         "f(n - d2, a - n/2)",
-                                        "f(n-1, 2)",
+                                        "f(n-1, 2)", "f(n-1, a*d2 + 1)",
                                         "f(n-1, max(a, d2!))",
                                         "a",
                                         "(d2 + $)",
                                         "(d3 * $)",
                                         "($ + $)",
                                         "($ * f(n-2, 1))",
-                                        "($ / d2)",
+                                        "($ / d2)", "(let x = $ in x + (x + d2)/2)", "(let r = 3d2 in count(r, 2) - count(r, 1) + $)",
                                         "(2 - $)",
                                         "((d2)#($))",
                                         "(if d3 = 1 then $ else $)",
@@ -252,7 +252,7 @@ START_TEST(moments_of_recursions_match_tables) {
         struct text text = {0};
         dice_text_printf(&text, "def f(n, a) = if n <= 0 then %s else ",
                          ends[random_below(COUNT_OF(ends))]);
-        put_body(&text, forms, 6, COUNT_OF(forms), (unsigned)random_below(3));
+        put_body(&text, forms, 7, COUNT_OF(forms), (unsigned)random_below(3));
         text_put(&text, "; f(2, d2)");
         check_moments_against_table(dice_text_string(&text));
         dice_text_free(&text);
@@ -562,7 +562,7 @@ START_TEST(parts_of_summed_tuples_match_plain_loops) {
         "let (a, b, c) = 3#(let x = d3 in (x, x = 2, -1)) - pool(2#(d2, 0, 1), 0#(1, 1, 1)) in ",
         "let k = d3, (a, b, c) = (k)#(d2, k, (let z = d3 in z given z > 1)) in ",
         "let (a, b, c) = (d2)#(d2, d2, 1) in "};
-    static const char *const forms[] = {"a",
+    static const char *const forms[] = {"a", "((a)d2 + (c)d3)",
                                         "(a - 2 * b)",
                                         "(a + b + c)",
                                         "(a > b)",
@@ -574,7 +574,7 @@ START_TEST(parts_of_summed_tuples_match_plain_loops) {
                                         "(-$ * 3)",
                                         "(if $ then $ else $)",
                                         "(let s = $ in s * s - c)"};
-    check_bodies(heads, COUNT_OF(heads), forms, 6, COUNT_OF(forms));
+    check_bodies(heads, COUNT_OF(heads), forms, 7, COUNT_OF(forms));
 }
 END_TEST
 
@@ -589,6 +589,13 @@ START_TEST(both_ends_match_plain_loops) {
         "highest(r)", "lowest(r)", "nth(r, 1)", "count(lowest(r, 1), even)",
         "($ - $)",    "($ * $)",   "($ > 3)",   "max($, d3)"};
     check_bodies(heads, COUNT_OF(heads), forms, 4, COUNT_OF(forms));
+}
+END_TEST
+
+START_TEST(places_read_in_turn_match_plain_loops) {
+    static const char *const heads[] = {"let t = sequence(3, d3), u = sequence(4, d2) in ", "let n = d2, t = sequence(3, d(n + 1)/2), u = sequence(3, (let z = d3 in z given z > n)) in "};
+    static const char *const forms[] = {"each(i in 1..3, i * t[i])", "each(i in 2..3, t[i] > u[i])", "count(each(i in 1..3, t[i] * t[i] - u[i] + d2), 2)", "each(i in 2..3, t[i] - t[i - 1])", "each(i in deck{1..2:2}, t[i])", "highest(each(i in 1..3, each(j in 1..2, t[i] * u[j])))", "each(i in 1..4, t[i])", "t[1]", "d2", "($ + $)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 9, COUNT_OF(forms));
 }
 END_TEST
 
@@ -769,6 +776,7 @@ Suite *plan_suite(void) {
     tcase_add_test(tests, rolls_for_each_value_match_plain_loops);
     tcase_add_loop_test(tests, regrouped_copies_keep_their_chances, 0, 6);
     tcase_add_test(tests, both_ends_match_plain_loops);
+    tcase_add_test(tests, places_read_in_turn_match_plain_loops);
     tcase_add_test(tests, filtered_dice_match_plain_loops);
     tcase_add_test(tests, moments_of_polynomials_match_tables);
     tcase_add_test(tests, moments_of_recursions_match_tables);

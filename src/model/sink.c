@@ -5,6 +5,7 @@
 #include "base/integer.h"
 #include "model/additive.h"
 #include "model/additive_parts.h"
+#include "model/places.h"
 
 /* ---- Moving a let down to its uses. ---- */
 
@@ -19,6 +20,11 @@ static bool is_commutative(const struct node *node) {
     return op == OP_MULTIPLY || (op >= OP_MIN && op <= OP_OR);
 }
 
+static const struct node *sunk_if_possible(struct model *model, const struct node *let) {
+    const struct node *sunk = dice_sink_let(model, let->slot, let->operands[0], let->operands[1]);
+    return sunk ? sunk : let;
+}
+
 /* The let of the sums may move in its turn. A part that is rolled is only found by moving the let.
  */
 static const struct node *sum_parts(struct model *model, size_t slot, const struct node *value,
@@ -31,8 +37,7 @@ static const struct node *sum_parts(struct model *model, size_t slot, const stru
         return plain->random && body->kind == NODE_LET && plain->kind != NODE_LET
                    ? dice_sink_let(model, slot, value, plain)
                    : NULL;
-    const struct node *sunk = dice_sink_let(model, let->slot, let->operands[0], let->operands[1]);
-    return sunk ? sunk : let;
+    return sunk_if_possible(model, let);
 }
 
 static const struct node *bind(struct model *model, size_t slot, const struct node *value,
@@ -302,6 +307,9 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
         sunk = sunk ? sunk : sink_among_users(model, slot, value, node);
         return sunk ? sunk : sum_parts(model, slot, value, node);
     }
+    const struct node *turn = dice_roll_in_each_turn(model, slot, value, node);
+    if (turn)
+        return dice_with_operand(model, node, 1, sunk_if_possible(model, turn));
     if (node->kind == NODE_BINOMIAL && user == 0)
         return dice_sink_let(model, slot, value, as_trials(model, node));
     /* A condition is always rolled. What it guards is rolled in every play that is kept, but might

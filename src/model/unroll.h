@@ -1,4 +1,4 @@
-/* A recursion that passes an unbounded roll on has infinitely many states. But if known numbers say
+/* A recursion that passes on an unbounded roll, or a product of rolls, has too many states. But if known numbers say
  * how often it goes round, it is a finite roll, which has all the methods of one. */
 #ifndef DICE_MODEL_UNROLL_H
 #define DICE_MODEL_UNROLL_H
