@@ -144,6 +144,8 @@ library_sources = \
 	src/eval/compiled.c \
 	src/eval/compiled.h \
 	src/eval/die.c \
+	src/eval/draw_moments.c \
+	src/eval/draw_moments.h \
 	src/eval/enumerate.c \
 	src/eval/evaluator.c \
 	src/eval/evaluator.h \
@@ -202,9 +204,11 @@ library_sources = \
 	src/fair/splitting.h \
 	src/fair/textbook.c \
 	src/fair/tuning.h \
+	src/fold/builder.c \
 	src/fold/builder.h \
 	src/fold/fold.c \
 	src/fold/fold.h \
+	src/fold/generators.c \
 	src/fold/lumping.c \
 	src/fold/maps.c \
 	src/fold/means.c \
@@ -738,6 +742,7 @@ test_sources = \
 	tests/test_released.c \
 	tests/test_request.c \
 	tests/test_rounding.c \
+	tests/test_rewrites.c \
 	tests/test_size.c \
 	tests/test_solve.c \
 	tests/test_sync.c \

@@ -54,6 +54,9 @@ struct value dice_zero_like(struct value value, struct store *store) {
 
 bool dice_empty_total(struct value *zero, const struct node *total, struct evaluator *evaluator) {
     const struct node *throw = total->operands[0];
+    *zero = integer_value(0);
+    if (dice_is_numeric(throw))
+        return true;
     if (throw->kind == NODE_COPIES && !throw->operands[1]->random) {
         if (!dice_value_of(zero, throw->operands[1], evaluator))
             return false;
@@ -63,7 +66,6 @@ bool dice_empty_total(struct value *zero, const struct node *total, struct evalu
     if (!evaluator->kinds)
         evaluator->kinds = dice_kinds_of(evaluator->model);
     const size_t length = dice_numeric_tuple_length(&evaluator->kinds[throw->id]);
-    *zero = integer_value(0);
     if (length == 0)
         return true;
     if (!dice_work_afford(&evaluator->work, 0, 2 * (double)length * sizeof(struct item)))

@@ -72,7 +72,7 @@ static inline struct list faces_of(size_t stage, const struct builder *builder) 
     return (struct list){builder->stages[stage].values, builder->query.stages[stage].length};
 }
 
-/* ---- stages.c ---- */
+/* ---- builder.c ---- */
 
 struct builder dice_builder_for(struct evaluator *evaluator);
 void dice_builder_free(struct builder *builder);
@@ -100,6 +100,11 @@ bool dice_read_one(struct value *result, const struct node *node, struct value v
 enum attempt dice_branch_taken(const struct node **branch, const struct node *node,
                                struct builder *builder);
 
+/* Drops all but the first stages, with their generators. */
+void dice_stages_drop(size_t keep, struct builder *builder);
+
+/* ---- stages.c ---- */
+
 enum attempt dice_stage_of(size_t *stage, const struct node *throw, struct builder *builder);
 
 /* For a throw that is the sets of another; the second takes in that other one. */
@@ -113,8 +118,30 @@ enum attempt dice_stage_name(const struct node *let, struct builder *builder);
 /* Adds a stage with the faces of the one that it comes from. */
 size_t dice_stage_like(struct stage stage, struct builder *builder);
 
-/* Drops all but the first stages, with their generators. */
-void dice_stages_drop(size_t keep, struct builder *builder);
+struct item *dice_copy_faces(struct list faces);
+
+/* Each face of any of the stages once, for dice_free(). */
+struct item *dice_faces_of_all(size_t *length, const size_t *stages, size_t count,
+                               const struct builder *builder);
+
+/* The number of the face that shows a value, or NO_FACE. */
+int64_t dice_face_among(struct value value, struct list faces, const struct builder *builder);
+
+/* Takes over `faces` and the stage's numbers. */
+size_t dice_stage_add(struct stage stage, struct item *faces, bool whole, struct builder *builder);
+
+/* Each face of `from` becomes its image, if that is among `faces`. */
+size_t dice_stage_moved(size_t from, const struct item *images, struct list faces,
+                        struct builder *builder);
+
+enum attempt dice_stage_joined(size_t *stage, const size_t *members, size_t count,
+                               struct builder *builder);
+
+/* ---- generators.c ---- */
+
+/* Whether the throw is dice or a draw. The second function adds the generators for one that is. */
+bool dice_is_dealt(const struct node *throw);
+enum attempt dice_stage_dealt(size_t *stage, const struct node *throw, struct builder *builder);
 
 /* Gives every generator's faces their places, once all are known. */
 void dice_generators_place(struct builder *builder);

@@ -3,10 +3,8 @@
  */
 #include "fold/builder.h"
 
-#include "model/additive.h"
-
 bool dice_rolls_for_dice(const struct node *throw) {
-    const struct node *dice = dice_under_filters(throw);
+    const struct node *dice = under_filters(throw);
     bool rolls = false;
     for (; throw != dice; throw = throw->operands[0])
         rolls |= throw->operands[1]->random;

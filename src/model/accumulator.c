@@ -183,7 +183,7 @@ static void redefine(struct accumulation *result, struct model *model,
     plain->body = redirected(model, body, definition, result);
 }
 
-/* For a body that stands in for the definition's own. False if it has no accumulator. */
+/* False if it has no accumulator. */
 static bool take_out_accumulators(struct accumulation *result, struct model *model,
                                   const struct definition *definition, const struct node *body) {
     const struct node *zeroed = body;

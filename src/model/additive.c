@@ -229,18 +229,9 @@ const struct node *dice_sum_over_dice(struct model *model, size_t slot, const st
     return dice_total_of_copies(model, dice->operands[0], one, dice->at);
 }
 
-/* For fewer dice, Horner's rule over the count is quicker than a power of so wide a die. */
-enum { MANY_COUNTED_DICE = 200 };
-
-const struct node *dice_under_filters(const struct node *throw) {
-    while (throw->kind == NODE_ONLY || throw->kind == NODE_EACH)
-        throw = throw->operands[0];
-    return throw;
-}
-
 const struct node *dice_filters_over(struct model *model, const struct node *throw,
                                      const struct node *dice) {
-    return throw == dice_under_filters(throw)
+    return throw == under_filters(throw)
                ? dice
                : dice_with_operand(model, throw, 0,
                                    dice_filters_over(model, throw->operands[0], dice));
@@ -278,7 +269,7 @@ static const struct node *sum_filtered(struct model *model, const struct node *r
         reading->recursive)
         return NULL;
     const struct node *throw = reading->operands[0];
-    const struct node *dice = dice_under_filters(throw);
+    const struct node *dice = under_filters(throw);
     if (!is_made_of_copies(dice))
         return dice->kind == NODE_POOL && dice->count > 0 && reads_each_value(reading, dice)
                    ? sum_members(model, reading, dice)
@@ -289,6 +280,9 @@ static const struct node *sum_filtered(struct model *model, const struct node *r
     const struct node *body = reading_over(model, reading, dice_model_variable(model, slot, dice));
     return dice_is_additive(body, slot, dice) ? dice_sum_over_dice(model, slot, dice, body) : NULL;
 }
+
+/* For fewer dice, Horner's rule over the count is quicker than a power of so wide a die. */
+enum { MANY_COUNTED_DICE = 200 };
 
 const struct node *dice_regroup_copies(struct model *model, const struct node *node) {
     const struct node *filtered = sum_filtered(model, node);

@@ -22,8 +22,7 @@ const struct node *dice_total_of_copies(struct model *model, const struct node *
 const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *dice,
                                       const struct node *body);
 
-/* The throw beneath any only() and each(); and those over another throw. */
-const struct node *dice_under_filters(const struct node *throw);
+/* The throw's only() and each(), over other dice. */
 const struct node *dice_filters_over(struct model *model, const struct node *throw,
                                      const struct node *dice);
 

@@ -129,7 +129,6 @@ const struct node *dice_gather_lets(struct model *model, const struct node *let)
     const struct node *name = dice_model_variable(model, model->slot_count++, group);
     const struct node *body =
         with_readings(model, run.lets[run.count - 1]->operands[1], &run, name);
-    return run.readings != READS_ALL || dice_sink_let(model, name->slot, group, body)
-               ? dice_model_let(model, name->slot, group, body)
-               : NULL;
+    return (run.readings == READS_ALL ? dice_sink_let : dice_model_let)(model, name->slot, group,
+                                                                        body);
 }

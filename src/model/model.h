@@ -195,6 +195,13 @@ static inline bool explodes_apart(const struct node *die) {
     return die->kind == NODE_EXPLODE && die->explosion.apart;
 }
 
+/* The throw beneath any only() and each(). */
+static inline const struct node *under_filters(const struct node *throw) {
+    while (throw->kind == NODE_ONLY || throw->kind == NODE_EACH)
+        throw = throw->operands[0];
+    return throw;
+}
+
 static inline bool is_sum(const struct node *node) {
     for (size_t i = 1; node->kind == NODE_CHAIN && i < node->count; i++)
         if (!adds_or_subtracts(node->links[i].op))

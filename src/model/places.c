@@ -40,8 +40,8 @@ static const struct node *without_index(const struct node *node, struct indexing
     return node;
 }
 
-const struct node *dice_roll_in_each_turn(struct model *model, size_t slot, const struct node *value,
-                                          const struct node *each) {
+const struct node *dice_roll_in_each_turn(struct model *model, size_t slot,
+                                          const struct node *value, const struct node *each) {
     if (each->kind != NODE_EACH || value->kind != NODE_SEQUENCE || value->conditional ||
         value->recursive || !lists_places(each->operands[0], value->operands[0]))
         return NULL;

@@ -15,6 +15,7 @@ struct rewriter {
     const struct node **simplified;  /* by the id of a node of the base; or NULL */
     struct accumulation *recursions; /* by the id of a recursive definition of the base */
     size_t base_count;
+    size_t depth; /* of the root and of the recursive bodies around the present node */
     size_t visits;
     bool lifts;
     const struct node *moments_of; /* the root, if only its moments are wanted */
@@ -200,10 +201,13 @@ static const struct node *simplify_recursion(struct rewriter *rewriter, const st
     if (definition->id >= rewriter->model->base->definition_count || definition->body->chooses)
         return call;
     struct accumulation *known = &rewriter->recursions[definition->id];
-    if (!known->definition) {
+    const size_t depth = definition->body->depth;
+    if (!known->definition && rewriter->depth + depth <= MAX_MODEL_DEPTH) {
+        rewriter->depth += depth;
         known->definition = definition; /* with no slopes, so its calls stay as they are for now */
         *known =
             dice_accumulation_of(rewriter->model, definition, simplify(rewriter, definition->body));
+        rewriter->depth -= depth;
     }
     if (!known->slopes)
         return call;
@@ -255,6 +259,7 @@ static const struct model *simplified_from(struct model *model, const struct nod
                                 dice_alloc(model->node_count, sizeof(struct node *)),
                                 dice_alloc(model->definition_count, sizeof(struct accumulation)),
                                 model->node_count,
+                                root->depth,
                                 0,
                                 dice_may_lift_lets(model),
                                 for_moments ? root : NULL};

@@ -270,11 +270,10 @@ static const struct node *sink_among_users(struct model *model, size_t slot,
                : NULL;
 }
 
-/* `let s = only(R, T) in X` is `let r = R in X` with `only(r, T)` for s, and R may be dice to sum.
- */
+/* `let s = only(R, T) in X` is `let r = R in X`, with `only(r, T)` for s. R may be summed. */
 static const struct node *sink_unfiltered(struct model *model, size_t slot,
                                           const struct node *value, const struct node *node) {
-    const struct node *dice = dice_under_filters(value);
+    const struct node *dice = under_filters(value);
     if (dice == value || !dice_has_dice_to_sum(dice) || node->chooses)
         return NULL;
     const struct node *name = dice_model_variable(model, model->slot_count++, dice);

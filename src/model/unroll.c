@@ -1,10 +1,12 @@
 #include "model/unroll.h"
 
+#include <limits.h>
+
 #include "base/memory.h"
 #include "model/copy.h"
 #include "model/marks.h"
 
-enum { MOST_UNROLLED_NODES = 1500, MOST_VISITS_OF_RECURSION = 2000 };
+enum { MOST_UNROLLED_NODES = 1500, MOST_SURVEYED_NODES = 2000 };
 
 struct survey {
     const struct definition *definition;
@@ -41,7 +43,7 @@ static bool is_unbounded(const struct node *node, const struct marks *names) {
 
 static void survey_calls(struct survey *survey, const struct node *node,
                          const struct marks *names) {
-    if (!node->recursive || (survey->stops_by_them |= ++survey->visits > MOST_VISITS_OF_RECURSION))
+    if (!node->recursive || ++survey->visits > MOST_SURVEYED_NODES)
         return;
     if (node->kind == NODE_IF && needs_marked(node->operands[0], names))
         survey->stops_by_them = true;
@@ -59,7 +61,7 @@ static void survey_calls(struct survey *survey, const struct node *node,
 
 bool dice_is_worth_unrolling(const struct definition *definition) {
     const struct node *body = definition->body;
-    struct marks parameters[64];
+    struct marks parameters[CHAR_BIT * sizeof(uint64_t)];
     if (definition->parameter_count == 0 || definition->parameter_count > COUNT_OF(parameters))
         return false;
     struct survey survey = {.definition = definition};

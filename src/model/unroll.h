@@ -1,5 +1,6 @@
-/* A recursion that passes on an unbounded roll, or a product of rolls, has too many states. But if known numbers say
- * how often it goes round, it is a finite roll, which has all the methods of one. */
+/* A recursion that passes on an unbounded roll, or a product of rolls, has too many states. But if
+ * known numbers say how often it goes round, it is a finite roll, which has all the methods of one.
+ */
 #ifndef DICE_MODEL_UNROLL_H
 #define DICE_MODEL_UNROLL_H
 
