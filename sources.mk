@@ -741,8 +741,8 @@ test_sources = \
 	tests/test_recursion.c \
 	tests/test_released.c \
 	tests/test_request.c \
-	tests/test_rounding.c \
 	tests/test_rewrites.c \
+	tests/test_rounding.c \
 	tests/test_size.c \
 	tests/test_solve.c \
 	tests/test_sync.c \

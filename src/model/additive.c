@@ -133,24 +133,27 @@ static bool is_tally(const struct node *node, size_t slot, const struct node *va
     return true;
 }
 
-/* The count, if the node adds up something for each of a number of like rolls; or NULL. */
-static const struct node *rolls_counted(const struct node *node, size_t slot) {
-    const struct node *rolls = is_reading(node) ? node->operands[0] : node;
-    if (node->conditional || node->recursive ||
-        (rolls == node ? node->kind != NODE_BINOMIAL
-                       : rolls->kind != NODE_COPIES || !reads_each_value(node, rolls)) ||
-        needs_slot(rolls->operands[1], slot))
-        return NULL;
-    for (size_t i = 1; i < node->count; i++)
-        if (needs_slot(node->operands[i], slot))
-            return NULL;
-    return rolls->operands[0];
+static const struct node *rolls_in(const struct node *node) {
+    return is_reading(node) ? node->operands[0] : node;
+}
+
+/* Whether the node adds up something for each of a number of like rolls. */
+static bool repeats_rolls(const struct node *node, size_t slot) {
+    const struct node *rolls = rolls_in(node);
+    bool repeats = !node->conditional && !node->recursive &&
+                   (rolls == node ? node->kind == NODE_BINOMIAL
+                                  : rolls->kind == NODE_COPIES && reads_each_value(node, rolls)) &&
+                   !needs_slot(rolls->operands[1], slot);
+    for (size_t i = 1; repeats && i < node->count; i++)
+        repeats = !needs_slot(node->operands[i], slot);
+    return repeats;
 }
 
 bool dice_is_additive(const struct node *node, size_t slot, const struct node *value) {
-    const struct node *count = rolls_counted(node, slot);
-    if (count)
+    if (repeats_rolls(node, slot)) {
+        const struct node *count = rolls_in(node)->operands[0];
         return dice_is_additive(count, slot, value) && is_tally(count, slot, value);
+    }
     if (node->kind == NODE_PART)
         return node->operands[0]->kind == NODE_VARIABLE && node->operands[0]->slot == slot &&
                is_sum_of_tuples(value);
@@ -288,11 +291,12 @@ const struct node *dice_regroup_copies(struct model *model, const struct node *n
     const struct node *filtered = sum_filtered(model, node);
     if (filtered)
         return filtered;
-    const struct node *count = rolls_counted(node, SIZE_MAX);
-    const struct node *dice =
-        count && is_reading(count) && is_count(count) ? count->operands[0] : NULL;
-    if (!dice || dice->kind != NODE_COPIES || node->kind == NODE_BINOMIAL)
+    if (node->kind == NODE_BINOMIAL || !repeats_rolls(node, SIZE_MAX))
         return node;
+    const struct node *count = rolls_in(node)->operands[0];
+    if (!is_reading(count) || !is_count(count) || count->operands[0]->kind != NODE_COPIES)
+        return node;
+    const struct node *dice = count->operands[0];
     const struct node *many = dice->operands[0];
     if (many->random || many->need_count > 0 ||
         (many->kind == NODE_NUMBER && many->number < MANY_COUNTED_DICE))
