@@ -134,6 +134,7 @@ static const char *const ANSWERS[][3] = {
      "1473/215\n"},
     {"def s(n, t) = if n = 0 then t else s(n-1, count((t+1)d6!, >=5)); s(4, 3)", "--mean",
      "0.7264\n"},
+    {"def f = if d2 = 1 then 1 + f else let t = 2d2 in count(t, 1); f", "--mean", "2\n"},
     {"def f(n, t) = if d6 = 6 then n - t else f(n + 2, t); f(1, 5)", "--mean", "6\n"},
     {"def f(n) = if n = 0 then 1 else d3*f(n-1); f(60)", "--mean --exact", "1152921504606846976\n"},
     {"def f(n) = if n = 0 then 1 else d2!*f(n-1); f(30)", "--mean --exact", "205891132094649\n"},

@@ -44,8 +44,10 @@ const struct node *dice_with_operands(struct model *model, const struct node *no
 }
 
 const struct node **dice_operands_of(const struct node *node) {
-    return memcpy(dice_resize(NULL, node->count, sizeof(struct node *)), node->operands,
-                  node->count * sizeof(struct node *));
+    const struct node **operands = dice_resize(NULL, node->count, sizeof(struct node *));
+    for (size_t i = 0; i < node->count; i++)
+        operands[i] = node->operands[i];
+    return operands;
 }
 
 const struct node *dice_with_operand(struct model *model, const struct node *node, size_t index,
