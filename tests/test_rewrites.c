@@ -580,6 +580,33 @@ START_TEST(moments_of_recursions_match_tables) {
 }
 END_TEST
 
+static size_t count_plain_calls(const struct node *node) {
+    size_t count = node->kind == NODE_CALL && !node->definition->cycle;
+    for (size_t i = 0; i < node->count; i++)
+        count += count_plain_calls(node->operands[i]);
+    return count;
+}
+
+/* Written out, the round would be worked out for each state, and not for each pair of counts. */
+START_TEST(a_recursion_keeps_the_calls_that_its_states_share) {
+    struct model *model = NULL;
+    ck_assert(dice_model_read(&model,
+                              "def lost(a, b) = highest((a)d6) > highest((b)d6);"
+                              "def left(a, b) = if a = 0 or b = 0 then a - b else"
+                              "  let k = lost(min(a, 3), min(b, 2)) in left(a - 1 + k, b - k);"
+                              "left(9, 9)",
+                              NULL, context));
+    const struct model *simplified = dice_model_simplified(model);
+    const struct node *call = simplified->root;
+    while (call->kind == NODE_LET)
+        call = call->operands[1];
+    ck_assert_int_eq(call->kind, NODE_CALL);
+    ck_assert_uint_eq(count_plain_calls(call->definition->body), 1);
+    dice_model_free(simplified);
+    dice_model_free(model);
+}
+END_TEST
+
 Suite *rewrites_suite(void) {
     TCase *tests = NULL;
     Suite *suite = new_suite("rewrites", &tests);
@@ -589,6 +616,7 @@ Suite *rewrites_suite(void) {
     tcase_add_test(tests, names_are_eliminated_through_conditions_and_products);
     tcase_add_test(tests, linear_names_and_trials_match_plain_loops);
     tcase_add_test(tests, calls_and_tuples_written_out_match_plain_loops);
+    tcase_add_test(tests, a_recursion_keeps_the_calls_that_its_states_share);
     tcase_add_test(tests, sums_over_dice_match_plain_loops);
     tcase_add_test(tests, additive_parts_match_plain_loops);
     tcase_add_test(tests, dice_rolled_for_each_hit_match_plain_loops);

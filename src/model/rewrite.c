@@ -18,6 +18,7 @@ struct rewriter {
     size_t depth; /* of the root and of the recursive bodies around the present node */
     size_t visits;
     bool lifts;
+    bool in_recursion; /* where a call stays a call, so that the states share its table */
     const struct node *moments_of; /* the root, if only its moments are wanted */
 };
 
@@ -205,8 +206,11 @@ static const struct node *simplify_recursion(struct rewriter *rewriter, const st
     if (!known->definition && rewriter->depth + depth <= MAX_MODEL_DEPTH) {
         rewriter->depth += depth;
         known->definition = definition; /* with no slopes, so its calls stay as they are for now */
+        const bool outer = rewriter->in_recursion;
+        rewriter->in_recursion = true;
         *known =
             dice_accumulation_of(rewriter->model, definition, simplify(rewriter, definition->body));
+        rewriter->in_recursion = outer;
         rewriter->depth -= depth;
     }
     if (!known->slopes)
@@ -221,7 +225,10 @@ static const struct node *simplify_call(struct rewriter *rewriter, const struct 
     const struct definition *old = call->definition;
     if (old->cycle)
         return simplify_recursion(rewriter, call);
+    const bool in_recursion = rewriter->in_recursion;
+    rewriter->in_recursion = false;
     const struct node *body = simplify_whole(rewriter, old->body);
+    rewriter->in_recursion = in_recursion;
     if (body != old->body)
         call = dice_model_add(rewriter->model, &(struct node){.kind = NODE_CALL,
                                                               .at = call->at,
@@ -230,7 +237,7 @@ static const struct node *simplify_call(struct rewriter *rewriter, const struct 
                                                               .is_throw = call->is_throw,
                                                               .definition = dice_model_redefine(
                                                                   rewriter->model, old, body)});
-    const struct node *inlined = dice_inline_call(rewriter->model, call);
+    const struct node *inlined = in_recursion ? NULL : dice_inline_call(rewriter->model, call);
     return inlined ? inlined : call;
 }
 
@@ -262,6 +269,7 @@ static const struct model *simplified_from(struct model *model, const struct nod
                                 root->depth,
                                 0,
                                 dice_may_lift_lets(model),
+                                false,
                                 for_moments ? root : NULL};
     model->root = simplify_whole(&rewriter, root);
     dice_free(rewriter.simplified);
