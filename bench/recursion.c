@@ -158,7 +158,7 @@ BENCH_PART(recursion) {
     time_refusal(bench, "Refusing a duel of 50000", DUEL(50000));
     time_refusal(bench, "Refusing the whole of Yahtzee", YAHTZEE);
     time_refusal(bench, "Refusing an argument that grows for ever",
-                 "def f(n) = if d6 = 1 then n else f(n + 1); f(0)");
+                 "def f(n) = if d6 = 1 then n else f(n + 1 + (n > 3)); f(0)");
 
     /* Ten times the states have numbers ten times as long. */
     print_pair_heading();
