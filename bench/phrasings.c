@@ -25,6 +25,12 @@ static const struct question pairs[][2] = {
     {{{"let r = 300d6 in pool(only(r, >1), (count(r, 1))d6)"}}, {{"300d6ro1"}}},
     {{{"def f(x, n) = if x >= 1000 then n else f(x + d6, n + 1); f(0, 0)", "--mean"}},
      {{"def f(x) = if x >= 1000 then 0 else 1 + f(x + d6); f(0)", "--mean"}}},
+    {{{"def f(a, b) = if a*b = 0 then a > b else let x = 3d6, y = 2d6, k = highest(x) > "
+       "highest(y) in f(a - 1 + k, b - k); f(200, 200)",
+       "--mean"}},
+     {{"def f(a, b) = if a*b = 0 then a > b else let k = 3d6kh1 > 2d6kh1 in f(a - 1 + k, b - k); "
+       "f(200, 200)",
+       "--mean"}}},
     {{{"def f(n) = if n = 0 then 1 else d6*f(n-1); f(100)", "--variance"}},
      {{"product(100d6)", "--variance"}}},
     {{{"def f(n, m) = if n = 0 then m else f(n-1, max(m, d6!)); f(5, 0)", "--mean"}},

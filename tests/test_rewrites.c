@@ -580,6 +580,35 @@ START_TEST(moments_of_recursions_match_tables) {
 }
 END_TEST
 
+/* The other side has no recursion: h calls g, which calls f. */
+START_TEST(dice_named_for_one_step_match_plain_calls) {
+    static const char *const rolls[] = {"x = 2d4, y = 1d3", "x = 3d4, y = (n)d3",
+                                        "x = 2d2, y = (x)d2", "x = 2d3, y = highest(x, 1)"};
+    static const char *const steps[] = {"highest(x) > lowest(y)", "x * y % 3", "x + n",
+                                        "if x > y then d3 else n", "pool(x, y)"};
+    static const char *const rests[][2] = {{"k + ", "(n - 1)"},
+                                           {"d2 * ", "(n - 1 - (k > 1))"},
+                                           {"if k > 1 then x else 2 * ", "(n - 1)"},
+                                           {"let j = k * k in j - ", "(n - 1)"}};
+    for (size_t i = 0; i < COUNT_OF(rolls) * COUNT_OF(steps); i++) {
+        struct text body = {0};
+        dice_text_printf(&body, "(n) = if n <= 0 then d2 else let %s, k = %s in %s",
+                         rolls[i % COUNT_OF(rolls)], steps[i / COUNT_OF(rolls)], rests[_i][0]);
+        const char *start = dice_text_string(&body);
+        const char *end = rests[_i][1];
+        struct text plain = {0};
+        text_put(&plain, shell("dicecalc --exact 'def f(n) = d2; def g%sf%s; def h%sg%s; h(2)'",
+                               start, end, start, end)
+                             .out);
+        ck_assert_msg(strchr(dice_text_string(&plain), '/'), "%s: no table", start);
+        ck_assert_str_eq(shell("dicecalc --exact 'def f%sf%s; f(2)'", start, end).out,
+                         dice_text_string(&plain));
+        dice_text_free(&plain);
+        dice_text_free(&body);
+    }
+}
+END_TEST
+
 static size_t count_plain_calls(const struct node *node) {
     size_t count = node->kind == NODE_CALL && !node->definition->cycle;
     for (size_t i = 0; i < node->count; i++)
@@ -616,6 +645,7 @@ Suite *rewrites_suite(void) {
     tcase_add_test(tests, names_are_eliminated_through_conditions_and_products);
     tcase_add_test(tests, linear_names_and_trials_match_plain_loops);
     tcase_add_test(tests, calls_and_tuples_written_out_match_plain_loops);
+    tcase_add_loop_test(tests, dice_named_for_one_step_match_plain_calls, 0, 4);
     tcase_add_test(tests, a_recursion_keeps_the_calls_that_its_states_share);
     tcase_add_test(tests, sums_over_dice_match_plain_loops);
     tcase_add_test(tests, additive_parts_match_plain_loops);

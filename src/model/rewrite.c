@@ -173,6 +173,26 @@ static const struct node *sink_reading(struct model *model, const struct node *n
     return sunk ? sunk : node;
 }
 
+/* `let x = X in let k = K in f(k)` is `let k = (let x = X in K) in f(k)`. The states of a
+ * recursion then share the table of k, and none of them loops over x. */
+static const struct node *sink_into_step(struct rewriter *rewriter, const struct node *node) {
+    if (!rewriter->in_recursion || node->kind != NODE_LET || !node->recursive ||
+        node->conditional || node->operands[1]->kind != NODE_LET)
+        return node;
+    const struct node *roll = node->operands[0];
+    const struct node *inner = node->operands[1];
+    const struct node *step = inner->operands[0];
+    const struct node *rest = inner->operands[1];
+    if (!roll->random || roll->recursive || step->recursive || step->is_throw ||
+        !is_bounded(roll) || !is_bounded(step) || !needs_slot(step, node->slot) ||
+        needs_slot(rest, node->slot) || !needs_slot(rest, inner->slot))
+        return node;
+    const struct node *named =
+        simplify(rewriter, dice_with_operand(rewriter->model, node, 1, step));
+    const struct node *sunk = dice_with_operand(rewriter->model, inner, 0, named);
+    return sunk->depth > MAX_MODEL_DEPTH ? node : sunk;
+}
+
 /* `each(i in 1..9, X)` is `9#X` if X does not use the name. Plain copies are one die repeated
  * already. With no values X is never rolled, so the names in it must not be able to make it an
  * error just then. */
@@ -252,7 +272,7 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
             ? simplify_lets(rewriter, node)
             : sink_reading(rewriter->model,
                            simplify_operands(rewriter, as_copies(rewriter->model, node)));
-    result = dice_regroup_copies(rewriter->model, result);
+    result = dice_regroup_copies(rewriter->model, sink_into_step(rewriter, result));
     result = dice_hoist(rewriter->model, name_pair(rewriter->model, result));
     result = rewriter->moments_of ? name_base(rewriter->model, result) : result;
     if (is_old)
