@@ -161,18 +161,20 @@ static const struct node *without_name(struct model *model, const struct node *l
     return term ? dice_with_operand(model, sum, user, term) : let;
 }
 
-static const struct node *redirected(struct model *model, const struct node *node,
-                                     const struct definition *from, const struct accumulation *to) {
-    if (node->kind == NODE_CALL && node->definition == from)
-        return call_with_zeros(model, node, to);
+struct redirection {
+    struct model *model;
+    const struct definition *from;
+    const struct accumulation *to;
+};
+
+static const struct node *redirected(const struct node *node, void *data) {
+    const struct redirection *calls = data;
+    if (node->kind == NODE_CALL && node->definition == calls->from)
+        return call_with_zeros(calls->model, node, calls->to);
     if (!node->recursive || node->count == 0)
         return node;
-    const struct node **operands = dice_operands_of(node);
-    for (size_t i = 0; i < node->count; i++)
-        operands[i] = redirected(model, operands[i], from, to);
-    node = dice_with_operands(model, node, operands);
-    dice_free(operands);
-    return node->kind == NODE_LET ? without_name(model, node) : node;
+    node = dice_mapped(calls->model, node, redirected, data);
+    return node->kind == NODE_LET ? without_name(calls->model, node) : node;
 }
 
 static void redefine(struct accumulation *result, struct model *model,
@@ -180,7 +182,7 @@ static void redefine(struct accumulation *result, struct model *model,
     /* Its calls take their flags from the body that it has at first. */
     struct definition *plain = dice_model_redefine(model, definition, body);
     result->definition = plain;
-    plain->body = redirected(model, body, definition, result);
+    plain->body = redirected(body, &(struct redirection){model, definition, result});
 }
 
 /* False if it has no accumulator. */

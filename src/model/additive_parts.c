@@ -144,7 +144,7 @@ static const struct node *name_part(struct splitter *splitter, const struct node
                                                           .part = {place, splitter->parts.count}});
 }
 
-static const struct node *name_parts(struct splitter *splitter, const struct node *node);
+static const struct node *name_parts(const struct node *node, void *data);
 
 /* Takes over the terms of a sum. Those that are parts become one. */
 static const struct node *name_terms(struct splitter *splitter, struct links terms) {
@@ -155,7 +155,7 @@ static const struct node *name_terms(struct splitter *splitter, struct links ter
     for (size_t i = 0; i < terms.count; i++) {
         const struct link link = terms.links[i];
         if (!is_part(terms.operands[i], splitter)) {
-            dice_append_term(model, &rest, link, name_parts(splitter, terms.operands[i]));
+            dice_append_term(model, &rest, link, name_parts(terms.operands[i], splitter));
             continue;
         }
         first = parts.count == 0 ? link.op : first;
@@ -178,7 +178,8 @@ static bool has_part(const struct node *node, struct splitter *splitter) {
     return is_part(node, splitter);
 }
 
-static const struct node *name_parts(struct splitter *splitter, const struct node *node) {
+static const struct node *name_parts(const struct node *node, void *data) {
+    struct splitter *splitter = data;
     struct model *model = splitter->model;
     if (!enters(node, splitter) || node->count == 0 || splitter->parts.count > MOST_PARTS)
         return node;
@@ -195,12 +196,7 @@ static const struct node *name_parts(struct splitter *splitter, const struct nod
             model, node,
             (const struct node *[]){name_terms(splitter, dice_terms_of_difference(node)),
                                     dice_model_number(model, 0, node->at)});
-    const struct node **operands = dice_operands_of(node);
-    for (size_t i = 0; i < node->count; i++)
-        operands[i] = name_parts(splitter, operands[i]);
-    node = dice_with_operands(model, node, operands);
-    dice_free(operands);
-    return node;
+    return dice_mapped(model, node, name_parts, splitter);
 }
 
 /* A fold is quicker for a lone reading, which it stops counting at a cutoff. So all the parts but
@@ -227,7 +223,7 @@ const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
         return NULL;
     struct splitter splitter = {model, slot, value, .whole = body};
     const struct node_set *parts = &splitter.parts;
-    name_parts(&splitter, body);
+    name_parts(body, &splitter);
     /* The second pass must find the same parts, so the first has to have seen them all. */
     if (splitter.visits > MOST_REWRITE_VISITS ||
         !merges_enough(parts->count, splitter.readings.count) ||
@@ -235,7 +231,7 @@ const struct node *dice_sum_parts_over_dice(struct model *model, size_t slot,
         return NULL;
     splitter.sums = dice_model_new_name(model, body->at);
     splitter.visits = 0;
-    body = name_parts(&splitter, body);
+    body = name_parts(body, &splitter);
     if (needs_slot(body, slot) || body->depth > MAX_MODEL_DEPTH)
         return NULL;
     const struct node *each =

@@ -59,6 +59,17 @@ const struct node *dice_with_operand(struct model *model, const struct node *nod
     return node;
 }
 
+const struct node *dice_mapped(struct model *model, const struct node *node, rewrite_fn *rewrite,
+                               void *data) {
+    const struct node **operands = dice_operands_of(node);
+    bool ok = true;
+    for (size_t i = 0; ok && i < node->count; i++)
+        ok = (operands[i] = rewrite(operands[i], data)) != NULL;
+    node = ok ? dice_with_operands(model, node, operands) : NULL;
+    dice_free(operands);
+    return node;
+}
+
 struct substitution {
     struct model *model;
     size_t slot, to;

@@ -33,6 +33,13 @@ const struct node *dice_with_operands(struct model *model, const struct node *no
 const struct node *dice_with_operand(struct model *model, const struct node *node, size_t index,
                                      const struct node *operand);
 
+/* Gives what an operand becomes, or NULL to give up. */
+typedef const struct node *rewrite_fn(const struct node *operand, void *data);
+
+/* The node with each operand rewritten, in order; or NULL if one is given up. */
+const struct node *dice_mapped(struct model *model, const struct node *node, rewrite_fn *rewrite,
+                               void *data);
+
 /* The node with `value` in place of the slot's name. The name stays wherever a let in the node
  * would give it, or a name in the value, another meaning. */
 const struct node *dice_substituted(struct model *model, const struct node *node, size_t slot,

@@ -1,6 +1,5 @@
 #include "model/places.h"
 
-#include "base/memory.h"
 #include "model/edit.h"
 
 struct indexing {
@@ -22,7 +21,8 @@ static bool lists_places(const struct node *throw, const struct node *length) {
     return range[0]->number == 1 && range[1]->number >= 1 && range[2]->number <= length->number;
 }
 
-static const struct node *without_index(const struct node *node, struct indexing *indexing) {
+static const struct node *without_index(const struct node *node, void *data) {
+    struct indexing *indexing = data;
     if (!needs_slot(node, indexing->sequence))
         return node;
     if (node->kind == NODE_INDEX && node->operands[0]->kind == NODE_VARIABLE &&
@@ -31,13 +31,7 @@ static const struct node *without_index(const struct node *node, struct indexing
         return indexing->name;
     if (node->count == 0 || node->kind == NODE_BEST || ++indexing->visits > MOST_REWRITE_VISITS)
         return NULL;
-    const struct node **operands = dice_operands_of(node);
-    bool ok = true;
-    for (size_t i = 0; ok && i < node->count; i++)
-        ok = (operands[i] = without_index(operands[i], indexing)) != NULL;
-    node = ok ? dice_with_operands(indexing->model, node, operands) : NULL;
-    dice_free(operands);
-    return node;
+    return dice_mapped(indexing->model, node, without_index, indexing);
 }
 
 const struct node *dice_roll_in_each_turn(struct model *model, size_t slot,

@@ -10,10 +10,15 @@
 #include "model/sink.h"
 #include "model/unroll.h"
 
+struct recursion {
+    bool met, unrolls;
+    struct accumulation plain; /* zeros while its own body is simplified, so its calls there stay */
+};
+
 struct rewriter {
     struct model *model;
-    const struct node **simplified;  /* by the id of a node of the base; or NULL */
-    struct accumulation *recursions; /* by the id of a recursive definition of the base */
+    const struct node **simplified; /* by the id of a node of the base; or NULL */
+    struct recursion *recursions;   /* by the id of a recursive definition of the base */
     size_t base_count;
     size_t depth; /* of the root and of the recursive bodies around the present node */
     size_t visits;
@@ -85,7 +90,7 @@ static const struct node *name_base(struct model *model, const struct node *node
 /* ---- The whole model. ---- */
 
 static bool binds_roll(const struct node *node) {
-    return node->kind == NODE_LET && node->operands[0]->random && !node->operands[1]->recursive;
+    return node->kind == NODE_LET && node->operands[0]->random;
 }
 
 static const struct node *simplify(struct rewriter *rewriter, const struct node *node);
@@ -147,7 +152,7 @@ static const struct node *simplify_lets(struct rewriter *rewriter, const struct 
     return (loops && moved < 2) || result->depth > MAX_MODEL_DEPTH ? in_place : result;
 }
 
-static const struct node *spread_lets(struct model *model, const struct node *node);
+static const struct node *spread_lets(const struct node *node, void *model);
 
 static const struct node *simplify_operands(struct rewriter *rewriter, const struct node *node) {
     const struct node **operands = dice_operands_of(node);
@@ -156,7 +161,7 @@ static const struct node *simplify_operands(struct rewriter *rewriter, const str
             node->kind == NODE_SEQUENCE || node->kind == NODE_STATIONARY ||
             node->kind == NODE_MOMENT)
             operands[i] = simplify(rewriter, node->kind == NODE_MOMENT && node->order == 1
-                                                 ? spread_lets(rewriter->model, operands[i])
+                                                 ? spread_lets(operands[i], rewriter->model)
                                                  : operands[i]);
     node = dice_with_operands(rewriter->model, node, operands);
     dice_free(operands);
@@ -171,26 +176,6 @@ static const struct node *sink_reading(struct model *model, const struct node *n
     const struct node *sunk =
         dice_sink_let(model, node->slot, node->operands[0], node->operands[1]);
     return sunk ? sunk : node;
-}
-
-/* `let x = X in let k = K in f(k)` is `let k = (let x = X in K) in f(k)`. The states of a
- * recursion then share the table of k, and none of them loops over x. */
-static const struct node *sink_into_step(struct rewriter *rewriter, const struct node *node) {
-    if (!rewriter->in_recursion || node->kind != NODE_LET || !node->recursive ||
-        node->conditional || node->operands[1]->kind != NODE_LET)
-        return node;
-    const struct node *roll = node->operands[0];
-    const struct node *inner = node->operands[1];
-    const struct node *step = inner->operands[0];
-    const struct node *rest = inner->operands[1];
-    if (!roll->random || roll->recursive || step->recursive || step->is_throw ||
-        !is_bounded(roll) || !is_bounded(step) || !needs_slot(step, node->slot) ||
-        needs_slot(rest, node->slot) || !needs_slot(rest, inner->slot))
-        return node;
-    const struct node *named =
-        simplify(rewriter, dice_with_operand(rewriter->model, node, 1, step));
-    const struct node *sunk = dice_with_operand(rewriter->model, inner, 0, named);
-    return sunk->depth > MAX_MODEL_DEPTH ? node : sunk;
 }
 
 /* `each(i in 1..9, X)` is `9#X` if X does not use the name. Plain copies are one die repeated
@@ -217,38 +202,42 @@ static const struct node *simplify_whole(struct rewriter *rewriter, const struct
     return rewriter->lifts ? dice_lift_lets(rewriter->model, node) : node;
 }
 
+static const struct node *simplify_body(struct rewriter *rewriter,
+                                        const struct definition *definition) {
+    const bool outer = rewriter->in_recursion;
+    rewriter->in_recursion = definition->cycle != 0;
+    const struct node *body =
+        (rewriter->in_recursion ? simplify : simplify_whole)(rewriter, definition->body);
+    rewriter->in_recursion = outer;
+    return body;
+}
+
 static const struct node *simplify_recursion(struct rewriter *rewriter, const struct node *call) {
     const struct definition *definition = call->definition;
     if (definition->id >= rewriter->model->base->definition_count || definition->body->chooses)
         return call;
-    struct accumulation *known = &rewriter->recursions[definition->id];
+    struct recursion *known = &rewriter->recursions[definition->id];
     const size_t depth = definition->body->depth;
-    if (!known->definition && rewriter->depth + depth <= MAX_MODEL_DEPTH) {
+    if (!known->met && rewriter->depth + depth <= MAX_MODEL_DEPTH) {
+        known->met = true;
         rewriter->depth += depth;
-        known->definition = definition; /* with no slopes, so its calls stay as they are for now */
-        const bool outer = rewriter->in_recursion;
-        rewriter->in_recursion = true;
-        *known =
-            dice_accumulation_of(rewriter->model, definition, simplify(rewriter, definition->body));
-        rewriter->in_recursion = outer;
+        known->plain =
+            dice_accumulation_of(rewriter->model, definition, simplify_body(rewriter, definition));
+        known->unrolls = dice_is_worth_unrolling(known->plain.definition);
         rewriter->depth -= depth;
     }
-    if (!known->slopes)
+    if (!known->plain.definition)
         return call;
-    const struct node *unrolled =
-        dice_is_worth_unrolling(known->definition) ? dice_unrolled(rewriter->model, call) : NULL;
+    const struct node *unrolled = known->unrolls ? dice_unrolled(rewriter->model, call) : NULL;
     return unrolled ? simplify(rewriter, unrolled)
-                    : dice_call_accumulating(rewriter->model, call, known);
+                    : dice_call_accumulating(rewriter->model, call, &known->plain);
 }
 
 static const struct node *simplify_call(struct rewriter *rewriter, const struct node *call) {
     const struct definition *old = call->definition;
     if (old->cycle)
         return simplify_recursion(rewriter, call);
-    const bool in_recursion = rewriter->in_recursion;
-    rewriter->in_recursion = false;
-    const struct node *body = simplify_whole(rewriter, old->body);
-    rewriter->in_recursion = in_recursion;
+    const struct node *body = simplify_body(rewriter, old);
     if (body != old->body)
         call = dice_model_add(rewriter->model, &(struct node){.kind = NODE_CALL,
                                                               .at = call->at,
@@ -257,7 +246,8 @@ static const struct node *simplify_call(struct rewriter *rewriter, const struct 
                                                               .is_throw = call->is_throw,
                                                               .definition = dice_model_redefine(
                                                                   rewriter->model, old, body)});
-    const struct node *inlined = in_recursion ? NULL : dice_inline_call(rewriter->model, call);
+    const struct node *inlined =
+        rewriter->in_recursion ? NULL : dice_inline_call(rewriter->model, call);
     return inlined ? inlined : call;
 }
 
@@ -272,7 +262,7 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
             ? simplify_lets(rewriter, node)
             : sink_reading(rewriter->model,
                            simplify_operands(rewriter, as_copies(rewriter->model, node)));
-    result = dice_regroup_copies(rewriter->model, sink_into_step(rewriter, result));
+    result = dice_regroup_copies(rewriter->model, result);
     result = dice_hoist(rewriter->model, name_pair(rewriter->model, result));
     result = rewriter->moments_of ? name_base(rewriter->model, result) : result;
     if (is_old)
@@ -284,7 +274,7 @@ static const struct model *simplified_from(struct model *model, const struct nod
                                            bool for_moments) {
     struct rewriter rewriter = {model,
                                 dice_alloc(model->node_count, sizeof(struct node *)),
-                                dice_alloc(model->definition_count, sizeof(struct accumulation)),
+                                dice_alloc(model->definition_count, sizeof(struct recursion)),
                                 model->node_count,
                                 root->depth,
                                 0,
@@ -294,7 +284,7 @@ static const struct model *simplified_from(struct model *model, const struct nod
     model->root = simplify_whole(&rewriter, root);
     dice_free(rewriter.simplified);
     for (size_t i = 0; i < model->base->definition_count; i++)
-        dice_free(rewriter.recursions[i].slopes);
+        dice_free(rewriter.recursions[i].plain.slopes);
     dice_free(rewriter.recursions);
     return model;
 }
@@ -309,8 +299,12 @@ const struct model *dice_model_for_moments(const struct model *model) {
 
 /* ---- Linearity of the mean. ---- */
 
-static const struct node *spread(struct model *model, const struct node *let,
-                                 const struct node *node);
+struct spreader {
+    struct model *model;
+    const struct node *let;
+};
+
+static const struct node *spread(const struct node *node, void *data);
 
 /* Whether the node adds up something that it reads of a sample or a throw, for each value of a
  * fixed throw. */
@@ -321,8 +315,8 @@ static bool sums_over_places(const struct node *node, const struct node *let) {
 }
 
 /* Such a sum has the mean of one term, chosen at random, times the number of terms. */
-static const struct node *spread_over_each(struct model *model, const struct node *let,
-                                           const struct node *each) {
+static const struct node *spread_over_each(const struct node *each, struct spreader *spreader) {
+    struct model *model = spreader->model;
     const char *at = each->at;
     const struct node *throw = each->operands[0];
     const struct node *count =
@@ -333,7 +327,7 @@ static const struct node *spread_over_each(struct model *model, const struct nod
     const struct node *one =
         dice_model_add(model, &(struct node){.kind = NODE_TOTAL, .at = at, OPERANDS(draw)});
     const struct node *term =
-        dice_model_let(model, each->slot, one, spread(model, let, each->operands[1]));
+        dice_model_let(model, each->slot, one, spread(each->operands[1], spreader));
     return dice_model_add(
         model,
         &(struct node){.kind = NODE_IF,
@@ -342,42 +336,31 @@ static const struct node *spread_over_each(struct model *model, const struct nod
 }
 
 /* Gives each term its own copy of the let. */
-static const struct node *spread(struct model *model, const struct node *let,
-                                 const struct node *node) {
+static const struct node *spread(const struct node *node, void *data) {
+    struct spreader *spreader = data;
+    struct model *model = spreader->model;
+    const struct node *let = spreader->let;
     if (!needs_slot(node, let->slot))
         return node;
     if (sums_over_places(node, let))
-        return spread_over_each(model, let, node->operands[0]);
+        return spread_over_each(node->operands[0], spreader);
     if (!dice_is_linear_in(node, let->slot) ||
         model->node_count > model->base->node_count + MOST_REWRITE_VISITS)
         return dice_with_operand(model, let, 1, node);
-    const struct node **operands = dice_operands_of(node);
-    for (size_t i = 0; i < node->count; i++)
-        operands[i] = spread(model, let, operands[i]);
-    node = dice_with_operands(model, node, operands);
-    dice_free(operands);
-    return node;
+    return dice_mapped(model, node, spread, spreader);
 }
 
-static const struct node *spread_lets(struct model *model, const struct node *node) {
+static const struct node *spread_lets(const struct node *node, void *model) {
     if (node->conditional || node->recursive || !node->random)
         return node;
-    if (node->kind == NODE_LET) {
-        const struct node *body = spread_lets(model, node->operands[1]);
-        return needs_slot(body, node->slot) ? spread(model, node, body)
-                                            : dice_with_operand(model, node, 1, body);
-    }
-    if (!is_sum(node))
-        return node;
-    const struct node **operands = dice_operands_of(node);
-    for (size_t i = 0; i < node->count; i++)
-        operands[i] = spread_lets(model, operands[i]);
-    node = dice_with_operands(model, node, operands);
-    dice_free(operands);
-    return node;
+    if (node->kind != NODE_LET)
+        return is_sum(node) ? dice_mapped(model, node, spread_lets, model) : node;
+    const struct node *body = spread_lets(node->operands[1], model);
+    return needs_slot(body, node->slot) ? spread(body, &(struct spreader){model, node})
+                                        : dice_with_operand(model, node, 1, body);
 }
 
 const struct model *dice_model_for_mean(const struct model *model) {
     struct model *derived = dice_model_derive(model);
-    return simplified_from(derived, spread_lets(derived, model->root), true);
+    return simplified_from(derived, spread_lets(model->root, derived), true);
 }
