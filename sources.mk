@@ -39,6 +39,8 @@ library_sources = \
 	src/base/host.h \
 	src/base/integer.c \
 	src/base/integer.h \
+	src/base/loop.c \
+	src/base/loop.h \
 	src/base/memory.c \
 	src/base/memory.h \
 	src/base/operation.c \

@@ -25,6 +25,18 @@ enum {
 /* The slowest operation on one number, a gcd, in products of its length. */
 #define SLOWEST_OPERATION_PRODUCTS 30
 
+/* The rest of a loop is projected once its turns, the costliest aside, have taken this long, or
+ * half of them have gathered this much. They are shuffled in so many blocks. */
+#define SAMPLE_SECONDS 0.1
+#define SAMPLE_BYTES 1e7
+enum { MOST_BLOCKS = 1 << 14 };
+
+/* By chance, so many fewer blocks than usual may have had results that came before. And a loop
+ * takes no turn twice, so near its end it finds less than random turns would, by at most this
+ * factor. */
+#define UNSEEN_OVERLAPS 2.0
+#define WITHOUT_REPLACEMENT 0.78
+
 /* Starting a thread has to be worth at least this much work. */
 #define SECONDS_PER_THREAD 1e-3
 

@@ -1,5 +1,6 @@
 #include "distribution/combine.h"
 
+#include "base/loop.h"
 #include "distribution/sum.h"
 #include "distribution/tally.h"
 
@@ -49,14 +50,18 @@ struct dist *dice_dist_pairwise(const struct dist *a, enum operation op, const s
         rows * ROUNDED_ROW_SECONDS)
         arithmetic = exact_arithmetic(arithmetic.bits);
     const struct cost cost = dice_products_cost(pairs, rows, arithmetic, factor_bits);
-    if (!dice_work_afford(work, cost.seconds, cost.memory))
+    const double row_bytes = cost.memory / rows;
+    if (!dice_work_afford(work, cost.seconds,
+                          cost.memory * (op == OP_MULTIPLY ? DISTINCT_PRODUCTS : 1)))
         return NULL;
     struct vector left = dice_vector_new(with_bits(arithmetic, dist_bits(a)), 1);
     struct vector right = dice_vector_of_dist(with_bits(arithmetic, dist_bits(b)), b, 0);
     struct vector_tally tally = {.weights.arithmetic = arithmetic};
     size_t *places = dice_resize(NULL, b->length, sizeof *places);
     bool ok = true;
-    for (size_t i = 0; ok && i < a->length; i++) {
+    for (struct loop loop = dice_start_loop(a->length, (struct usage){work->spent, 0});
+         ok && loop.done < loop.count;) {
+        const size_t i = dice_turn_of(&loop);
         for (size_t j = 0; ok && j < b->length; j++) {
             int64_t result = 0;
             ok =
@@ -67,7 +72,10 @@ struct dist *dice_dist_pairwise(const struct dist *a, enum operation op, const s
         if (ok)
             dice_slice_add_multiples(slice_at(&tally.weights, 0), places, slice_at(&right, 0),
                                      b->length, slice_at(&left, 0), 1);
-        ok = ok && dice_work_spend(work, cost.seconds / (double)a->length);
+        const double bytes = (double)tally.outcomes.count * row_bytes;
+        ok = ok && dice_work_afford(work, 0, bytes) &&
+             dice_work_spend(work, cost.seconds / (double)a->length) &&
+             dice_end_turn(&loop, (struct usage){work->spent, bytes}, work);
     }
     struct dist *result = ok ? dice_vector_tally_finish(&tally, work) : NULL;
     dice_vector_tally_free(&tally);

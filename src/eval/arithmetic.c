@@ -42,7 +42,9 @@ struct pmf *dice_pmf_pairs(struct pmf *a, struct pmf *b, pair_fn *function, cons
     dice_mixture_init(&mixture);
     mpz_t weight;
     mpz_init(weight);
-    for (size_t i = 0; ok && i < left->length; i++) {
+    for (struct loop loop = dice_start_loop(left->length, dice_mixture_usage(&mixture, evaluator));
+         ok && loop.done < loop.count;) {
+        const size_t i = dice_turn_of(&loop);
         for (size_t j = 0; ok && j < right->length; j++) {
             struct value value;
             mpz_mul(weight, left->weights[i], right->weights[j]);
@@ -50,6 +52,7 @@ struct pmf *dice_pmf_pairs(struct pmf *a, struct pmf *b, pair_fn *function, cons
                           data, evaluator) &&
                  dice_mixture_add_value(&mixture, weight, value, evaluator);
         }
+        ok = ok && dice_end_turn(&loop, dice_mixture_usage(&mixture, evaluator), &evaluator->work);
     }
     mpz_clear(weight);
     return from_both(dice_mixture_finish(&mixture, ok, evaluator), a, b, evaluator);

@@ -1,5 +1,6 @@
 /* A `let` with a fixed body, over arrays of outcomes. A stretch on which the result is constant is
  * added at once, and the rest a block at a time. */
+#include "distribution/combine.h"
 #include "eval/compiled.h"
 #include "eval/lattice.h"
 #include "eval/parts.h"
@@ -233,7 +234,9 @@ static enum attempt add_pairs(struct dist **sum, struct pairing *pairing,
         dice_vector_of_dist(with_bits(arithmetic, bits_of(inner->total)), inner, 0);
     int64_t *registers = dice_resize(NULL, (size_t)MOST_STEPS * LONG_BLOCK, sizeof *registers);
     enum attempt result = ATTEMPT_DONE;
-    for (size_t row = 0; result == ATTEMPT_DONE && row < outer->length; row++) {
+    for (struct loop loop = dice_start_loop(outer->length, (struct usage){work->spent, 0});
+         result == ATTEMPT_DONE && loop.done < loop.count;) {
+        const size_t row = dice_turn_of(&loop);
         result = compile_row(pairing, row, evaluator);
         if (result == ATTEMPT_DONE)
             result = suited_if(pairing->program->result.denominator == denominator);
@@ -251,13 +254,12 @@ static enum attempt add_pairs(struct dist **sum, struct pairing *pairing,
                                      length, slice_at(&left, row), 1);
         }
         const double results = (double)tally.outcomes.count;
+        const double bytes = dice_products_cost(0, results, arithmetic, 0).memory;
+        const double misses = (double)inner->length * (tally_seconds(results) - tally_seconds(0));
         if (result == ATTEMPT_DONE)
-            result = done_if(dice_work_afford(work, 0,
-                                              dice_vector_cost(arithmetic, results).memory +
-                                                  results * TALLY_ENTRY_BYTES) &&
-                             dice_step(evaluator, pairing->seconds + (double)inner->length *
-                                                                         (tally_seconds(results) -
-                                                                          tally_seconds(0))));
+            result = done_if(dice_work_afford(work, 0, bytes) &&
+                             dice_step(evaluator, pairing->seconds + misses) &&
+                             dice_end_turn(&loop, (struct usage){work->spent, bytes}, work));
     }
     *sum = result == ATTEMPT_DONE ? dice_vector_tally_finish(&tally, work) : NULL;
     dice_vector_tally_free(&tally);

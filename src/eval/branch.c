@@ -1,26 +1,6 @@
 /* `let`, `if` and `given`: a branch for each outcome. */
 #include "eval/parts.h"
 
-/* The work of the branches so far. One branch may be a rare, costly one, so the costliest is left
- * out of the projection. */
-struct branch_sample {
-    double seconds, costliest;
-    size_t count;
-    double next_check;
-};
-
-static bool project(struct branch_sample *sample, double seconds, size_t remaining,
-                    struct work *work) {
-    sample->seconds += seconds;
-    sample->costliest = fmax(sample->costliest, seconds);
-    sample->count++;
-    const double usual = sample->seconds - sample->costliest;
-    if (usual < sample->next_check)
-        return true;
-    sample->next_check = 2 * usual;
-    return dice_work_afford(work, usual / (double)sample->count * (double)remaining, 0);
-}
-
 static bool add_branch(struct mixture *mixture, const mpz_t weight, const struct node *body,
                        struct evaluator *evaluator) {
     struct value value;
@@ -42,28 +22,21 @@ struct pmf *dice_branch(const struct pmf *selector, branch_fn *enter, void *data
                         struct evaluator *evaluator) {
     struct work *work = &evaluator->work;
     const size_t length = selector->dist->length;
-    /* Neighbouring rows lie together in memory, so whole blocks of them are scattered. */
-    const size_t block = length / MOST_BLOCKS + 1;
-    const size_t blocks = length / block;
-    const size_t step = to_size(scattering_step(blocks, 0.618));
     const size_t varying = evaluator->varying;
     const double repeats = work->repeats;
-    struct branch_sample sample = {.next_check = SAMPLE_SECONDS};
     struct mixture mixture;
     dice_mixture_init(&mixture);
     bool ok = dice_work_afford(work, (double)length * BRANCH_SECONDS, 0);
     evaluator->varying += varying < SIZE_MAX;
-    for (size_t i = 0; ok && i < length; i++) {
-        const size_t row =
-            i / block < blocks ? (blocks / 2 + i / block * step) % blocks * block + i % block : i;
+    for (struct loop loop = dice_start_loop(length, dice_mixture_usage(&mixture, evaluator));
+         ok && loop.done < length;) {
+        const size_t row = dice_turn_of(&loop);
         /* The middle branch stands for them all, until there is a sample. */
-        work->repeats = i == 0 ? repeats_within(repeats, length) : 1;
-        const double before = work->spent - evaluator->once_seconds;
+        work->repeats = loop.done == 0 ? repeats_within(repeats, length) : 1;
         const struct node *body = enter(dice_pmf_value(selector, row, evaluator), data, evaluator);
         ok = add_branch(&mixture, selector->dist->weights[row], body, evaluator);
         work->repeats = repeats;
-        ok = ok &&
-             project(&sample, work->spent - evaluator->once_seconds - before, length - 1 - i, work);
+        ok = ok && dice_end_turn(&loop, dice_mixture_usage(&mixture, evaluator), work);
     }
     evaluator->varying = varying;
     work->repeats = repeats;

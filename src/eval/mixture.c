@@ -19,10 +19,15 @@ static void recount(struct mixture *mixture, struct evaluator *evaluator) {
     const double rows = (double)mixture->tally.length;
     const double bytes =
         table_bytes(rows, bits) + rows * TALLY_ENTRY_BYTES +
-        (double)mixture->rounded.weights.length *
+        (double)mixture->rounded.outcomes.count *
             (TALLY_ENTRY_BYTES + dice_number_bytes(mixture->rounded.weights.arithmetic));
     evaluator->work.held += bytes - mixture->bytes;
     mixture->bytes = bytes;
+}
+
+struct usage dice_mixture_usage(const struct mixture *mixture, const struct evaluator *evaluator) {
+    return (struct usage){evaluator->work.spent - evaluator->once_seconds,
+                          mixture->bytes + evaluator->store.bytes};
 }
 
 static void box_outcomes(struct mixture *mixture, struct evaluator *evaluator) {

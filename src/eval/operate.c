@@ -1,4 +1,5 @@
-/* The operations on single values. Whole numbers within 64 bits take a fast path. */
+/* The operations on single values. Short fractions and whole numbers within 64 bits take a fast
+ * path. */
 #include "eval/parts.h"
 
 bool dice_overflow_at(const char *at, struct evaluator *evaluator) {
@@ -67,6 +68,21 @@ static bool operate_exactly(struct value *result, struct value a, enum operation
     return ok;
 }
 
+/* Over their common denominator they are whole numbers, and nothing overflows. */
+static struct value operate_on_short(struct short_fraction a, enum operation op,
+                                     struct short_fraction b, struct store *store) {
+    const int64_t common = a.bottom * b.bottom;
+    if (op == OP_MULTIPLY)
+        return dice_ratio_value(store, a.top * b.top, common);
+    if (op == OP_RATIO)
+        return dice_ratio_value(store, a.top * b.bottom, b.top * a.bottom);
+    int64_t result = 0;
+    (void)dice_apply(&result, a.top * b.bottom, op, b.top * a.bottom);
+    return adds_or_subtracts(op) || op == OP_MODULO || op == OP_MIN || op == OP_MAX
+               ? dice_ratio_value(store, result, common)
+               : integer_value(result);
+}
+
 static bool is_negative(struct value number, const struct store *store) {
     return number.kind == VALUE_INTEGER ? number.id < 0 : mpq_sgn(rational_of(store, number)) < 0;
 }
@@ -86,10 +102,14 @@ bool dice_operate(struct value *result, struct value a, enum operation op, struc
     if (op == OP_POWER && !is_true(a) && is_negative(b, &evaluator->store))
         return FAULT(evaluator, at, "this can be 0 to a negative power; rule that out with if");
     int64_t small = 0;
-    if (a.kind != VALUE_INTEGER || b.kind != VALUE_INTEGER || !dice_apply(&small, a.id, op, b.id))
+    if (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER && dice_apply(&small, a.id, op, b.id)) {
+        *result = integer_value(small);
+        return true;
+    }
+    if (op == OP_POWER || !is_short_number(a) || !is_short_number(b))
         return operate_exactly(result, a, op, b, at, evaluator);
-    *result = integer_value(small);
-    return true;
+    *result = operate_on_short(short_fraction_of(a), op, short_fraction_of(b), &evaluator->store);
+    return dice_step(evaluator, SHORT_FRACTION_SECONDS);
 }
 
 bool dice_operate_on(struct value *result, const struct node *node, struct value value,

@@ -4,6 +4,7 @@
 #ifndef DICE_EVAL_PMF_H
 #define DICE_EVAL_PMF_H
 
+#include "base/loop.h"
 #include "distribution/sum.h"
 #include "distribution/tally.h"
 #include "model/value.h"
@@ -97,6 +98,10 @@ struct mixture {
 };
 
 void dice_mixture_init(struct mixture *mixture);
+
+/* For the loop that fills it. */
+struct usage dice_mixture_usage(const struct mixture *mixture, const struct evaluator *evaluator);
+
 bool dice_mixture_add_value(struct mixture *mixture, const mpz_t weight, struct value value,
                             struct evaluator *evaluator);
 

@@ -6,19 +6,20 @@
 
 #include "base/cost.h"
 
-#define FIXED_NODE_SECONDS 1.5e-8  /* a node that rolls nothing */
-#define RANDOM_NODE_SECONDS 2e-7   /* one that makes pmf, apart from their rows */
-#define BRANCH_SECONDS 5e-8        /* entering a branch, and adding its one value to a mixture */
-#define RATIONAL_SECONDS 5e-7      /* making and storing a short fraction */
-#define TAIL_SECONDS 1e-6          /* setting up one tail of plain dice */
-#define ITEM_SECONDS 2e-8          /* making, hashing and storing one item of a throw */
-#define PART_SECONDS 2e-9          /* looking at one part of a tuple */
-#define LIST_SECONDS 2.5e-7        /* finding a list in a store that has left the cache */
-#define MOMENT_SECONDS 1.5e-6      /* combining two short moments of one order */
-#define NESTED_ROLL_SECONDS 1e-4   /* planning and solving a small roll inside mean() */
-#define ARRAY_STEP_SECONDS 1e-9    /* one compiled step for one outcome */
-#define PAIR_SECONDS 8e-9          /* finding where the result for a pair of outcomes is added */
-#define INTERVAL_STEP_SECONDS 8e-9 /* the same for a stretch of outcomes */
+#define FIXED_NODE_SECONDS 1.5e-8   /* a node that rolls nothing */
+#define RANDOM_NODE_SECONDS 2e-7    /* one that makes pmf, apart from their rows */
+#define BRANCH_SECONDS 5e-8         /* entering a branch, and adding its one value to a mixture */
+#define SHORT_FRACTION_SECONDS 6e-8 /* an operation that makes one */
+#define RATIONAL_SECONDS 5e-7       /* making a fraction in GMP, and storing it */
+#define TAIL_SECONDS 1e-6           /* setting up one tail of plain dice */
+#define ITEM_SECONDS 2e-8           /* making, hashing and storing one item of a throw */
+#define PART_SECONDS 2e-9           /* looking at one part of a tuple */
+#define LIST_SECONDS 2.5e-7         /* finding a list in a store that has left the cache */
+#define MOMENT_SECONDS 1.5e-6       /* combining two short moments of one order */
+#define NESTED_ROLL_SECONDS 1e-4    /* planning and solving a small roll inside mean() */
+#define ARRAY_STEP_SECONDS 1e-9     /* one compiled step for one outcome */
+#define PAIR_SECONDS 8e-9           /* finding where the result for a pair of outcomes is added */
+#define INTERVAL_STEP_SECONDS 8e-9  /* the same for a stretch of outcomes */
 
 #define PMF_BYTES 200.0 /* the blocks of pmf with no rows */
 #define LIST_BYTES 64.0 /* a stored list's share of the store's tables */
@@ -29,10 +30,6 @@
 
 /* A part is kept for the other rolls of a grid if it took this long. */
 #define WORTH_SHARING_SECONDS 2e-4
-
-/* A loop's remaining work is projected once its branches, the costliest aside, took this long. */
-#define SAMPLE_SECONDS 0.1
-enum { MOST_BLOCKS = 512 }; /* that its branches are scattered in */
 
 /* A plan follows each part of a roll this far, which is enough to meet its first long step. */
 #define PROBE_SECONDS 1e-3

@@ -120,9 +120,16 @@ static bool is_rational(const void *store, size_t index, const void *number) {
     return mpq_equal(((const struct store *)store)->rationals[index], number) != 0;
 }
 
+static bool is_short(mpz_srcptr integer) {
+    return mpz_size(integer) <= 1 && mpz_getlimbn(integer, 0) < SHORT_LIMIT;
+}
+
 struct value dice_number_value(struct store *store, const mpq_t number) {
     if (is_whole(number) && fits_i64(mpq_numref(number)))
         return integer_value(get_i64(mpq_numref(number)));
+    if (is_short(mpq_numref(number)) && is_short(mpq_denref(number)))
+        return short_value((struct short_fraction){mpz_get_si(mpq_numref(number)),
+                                                   mpz_get_si(mpq_denref(number))});
     struct hash_table *table = &store->rational_table;
     if (store->rational_count == table->room) {
         hash_grow(table, rational_hash, store);
@@ -137,6 +144,35 @@ struct value dice_number_value(struct store *store, const mpq_t number) {
         *slot = ++store->rational_count;
     }
     return (struct value){VALUE_RATIONAL, (int64_t)*slot - 1};
+}
+
+struct value dice_ratio_value(struct store *store, int64_t top, int64_t bottom) {
+    const int64_t common = (int64_t)gcd_u64(magnitude(top), magnitude(bottom));
+    top /= bottom < 0 ? -common : common;
+    bottom /= bottom < 0 ? -common : common;
+    if (bottom == 1)
+        return integer_value(top);
+    if (magnitude(top) < SHORT_LIMIT && bottom < SHORT_LIMIT)
+        return short_value((struct short_fraction){top, bottom});
+    mpq_t number;
+    mpq_init(number);
+    set_i64(mpq_numref(number), top);
+    set_i64(mpq_denref(number), bottom);
+    const struct value value = dice_number_value(store, number);
+    mpq_clear(number);
+    return value;
+}
+
+mpq_srcptr dice_view_rational(struct rational_view *view, const struct store *store,
+                              struct value rational) {
+    if (!is_short_number(rational))
+        return store->rationals[rational.id];
+    const struct short_fraction fraction = short_fraction_of(rational);
+    view->limbs[0] = (mp_limb_t)magnitude(fraction.top);
+    view->limbs[1] = (mp_limb_t)fraction.bottom;
+    mpz_roinit_n(mpq_numref(view->number), &view->limbs[0], fraction.top < 0 ? -1 : 1);
+    mpz_roinit_n(mpq_denref(view->number), &view->limbs[1], 1);
+    return view->number;
 }
 
 void dice_store_free(struct store *store) {

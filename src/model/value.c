@@ -14,7 +14,7 @@ void dice_get_number(mpq_t number, const struct store *store, struct value value
 }
 
 struct value dice_value_copy(struct store *to, const struct store *from, struct value value) {
-    if (value.kind == VALUE_RATIONAL)
+    if (value.kind == VALUE_RATIONAL && !is_short_number(value))
         return dice_number_value(to, rational_of(from, value));
     if (value.kind != VALUE_TUPLE && value.kind != VALUE_THROW)
         return value;
@@ -30,26 +30,15 @@ struct value dice_value_copy(struct store *to, const struct store *from, struct 
     return value;
 }
 
-/* Small enough that a product of two fits in 64 bits. */
-static bool is_short(mpz_srcptr integer) {
-    return mpz_size(integer) <= 1 && mpz_getlimbn(integer, 0) <= INT32_MAX;
-}
-
-static int64_t short_value(mpz_srcptr integer) {
-    return mpz_sgn(integer) * (int64_t)mpz_getlimbn(integer, 0);
-}
-
-static int compare_rationals(mpq_srcptr a, mpq_srcptr b) {
-    return is_short(mpq_numref(a)) && is_short(mpq_denref(a)) && is_short(mpq_numref(b)) &&
-                   is_short(mpq_denref(b))
-               ? compare_i64(short_value(mpq_numref(a)) * short_value(mpq_denref(b)),
-                             short_value(mpq_numref(b)) * short_value(mpq_denref(a)))
-               : compare_i64(mpq_cmp(a, b), 0);
+static int order_of_short(struct value a, struct value b) {
+    const struct short_fraction x = short_fraction_of(a);
+    const struct short_fraction y = short_fraction_of(b);
+    return compare_i64(x.top * y.bottom, y.top * x.bottom);
 }
 
 static int order_of_rational(mpq_srcptr rational, const struct store *store, struct value other) {
     if (other.kind == VALUE_RATIONAL)
-        return compare_rationals(rational, rational_of(store, other));
+        return compare_i64(mpq_cmp(rational, rational_of(store, other)), 0);
     mpz_t integer;
     mpz_init(integer);
     set_i64(integer, other.id);
@@ -64,6 +53,8 @@ static bool are_integers(struct value a, struct value b) {
 
 int dice_order_across(const struct store *a_store, struct value a, const struct store *b_store,
                       struct value b) {
+    if (is_short_number(a) && is_short_number(b))
+        return order_of_short(a, b);
     if (a.kind == VALUE_RATIONAL && is_number(b))
         return order_of_rational(rational_of(a_store, a), b_store, b);
     if (b.kind == VALUE_RATIONAL && is_number(a))

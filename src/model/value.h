@@ -1,4 +1,4 @@
-/* The values of the language. All but small whole numbers and texts are kept once each in a store,
+/* The values of the language. All but short numbers and texts are kept once each in a store,
  * so that any value is two words, and two values are equal exactly if their words are. */
 #ifndef DICE_MODEL_VALUE_H
 #define DICE_MODEL_VALUE_H
@@ -16,7 +16,7 @@ enum value_kind {
 
 struct value {
     enum value_kind kind;
-    int64_t id; /* the integer itself, or an index among the model's texts or in the store */
+    int64_t id; /* a short number itself, or an index among the model's texts or in the store */
 };
 
 /* A part of a tuple, with a count of 1, or a value that a throw shows `count` > 0 times. A throw's
@@ -56,12 +56,48 @@ static inline struct value integer_value(int64_t number) {
 /* For any number in lowest terms. */
 struct value dice_number_value(struct store *store, const mpq_t number);
 
+/* For any top / bottom, where neither is INT64_MIN and the bottom is not 0. */
+struct value dice_ratio_value(struct store *store, int64_t top, int64_t bottom);
+
+/* A fraction is short if its numerator and its denominator are less than SHORT_LIMIT in size. Its
+ * id holds both, above any index. */
+#define SHORT_LIMIT (INT64_C(1) << 27)
+
+struct short_fraction {
+    int64_t top, bottom;
+};
+
+static inline struct value short_value(struct short_fraction lowest_terms) {
+    return (struct value){VALUE_RATIONAL,
+                          (lowest_terms.top + 2 * SHORT_LIMIT) * SHORT_LIMIT + lowest_terms.bottom};
+}
+
+static inline bool is_short_number(struct value value) {
+    return value.kind == VALUE_INTEGER
+               ? value.id > -SHORT_LIMIT && value.id < SHORT_LIMIT
+               : value.kind == VALUE_RATIONAL && value.id > SHORT_LIMIT * SHORT_LIMIT;
+}
+
+static inline struct short_fraction short_fraction_of(struct value number) {
+    return number.kind == VALUE_INTEGER
+               ? (struct short_fraction){number.id, 1}
+               : (struct short_fraction){number.id / SHORT_LIMIT - 2 * SHORT_LIMIT,
+                                         number.id % SHORT_LIMIT};
+}
+
 /* For a value that is a number. */
 void dice_get_number(mpq_t number, const struct store *store, struct value value);
 
-static inline mpq_srcptr rational_of(const struct store *store, struct value rational) {
-    return store->rationals[rational.id];
-}
+struct rational_view {
+    mpq_t number;
+    mp_limb_t limbs[2];
+};
+
+mpq_srcptr dice_view_rational(struct rational_view *view, const struct store *store,
+                              struct value rational);
+
+/* The number of a VALUE_RATIONAL, which lasts until the end of the caller's block. */
+#define rational_of(store, rational) dice_view_rational(&(struct rational_view){0}, store, rational)
 
 static inline bool is_number(struct value value) {
     return value.kind <= VALUE_RATIONAL;

@@ -19,29 +19,16 @@ static enum stop stop_of(enum attempt attempt) {
                                        : STOP_UNSUITED;
 }
 
-/* The work of a loop's turns so far. The costliest may be a rare one, so it is not projected. */
-struct turns {
-    double start, last, costliest;
-    size_t done, count;
-};
-
-static struct turns start_turns(size_t count, const struct work *work) {
-    return (struct turns){work->spent, work->spent, .count = count};
+static struct loop start_loop(size_t count, const struct player *player) {
+    return dice_start_loop(count,
+                           dice_mixture_usage(&player->outcomes, player->interpreter.evaluator));
 }
 
-/* The turns are taken in a scattered order, so that the first are like the rest. */
-static size_t next_turn(const struct turns *turns) {
-    return to_size(turns->done * scattering_step(turns->count, 0.618) % turns->count);
-}
-
-static enum stop end_turn(enum stop stop, struct turns *turns, struct work *work) {
-    turns->costliest = fmax(turns->costliest, work->spent - turns->last);
-    turns->last = work->spent;
-    turns->done++;
-    const double usual = work->spent - turns->start - turns->costliest;
-    return stop != STOP_NONE || usual < SAMPLE_SECONDS ||
-                   dice_work_afford(
-                       work, usual / (double)turns->done * (double)(turns->count - turns->done), 0)
+static enum stop end_turn(enum stop stop, struct loop *loop, struct player *player) {
+    struct evaluator *evaluator = player->interpreter.evaluator;
+    return stop != STOP_NONE ||
+                   dice_end_turn(loop, dice_mixture_usage(&player->outcomes, evaluator),
+                                 &evaluator->work)
                ? stop
                : STOP_FAILED;
 }
@@ -61,13 +48,13 @@ static enum stop settle_answers(struct list leaf, const mpz_t weight, struct pla
     mpz_t each, share;
     mpz_inits(each, share, NULL);
     mpz_divexact(each, weight, answers->dist->total);
-    struct turns turns = start_turns(answers->dist->length, &evaluator->work);
-    while (stop == STOP_NONE && turns.done < turns.count) {
-        const size_t row = next_turn(&turns);
+    struct loop loop = start_loop(answers->dist->length, player);
+    while (stop == STOP_NONE && loop.done < loop.count) {
+        const size_t row = dice_turn_of(&loop);
         answer->value = dice_pmf_value(answers, row, evaluator);
         mpz_mul(share, each, answers->dist->weights[row]);
         evaluator->work.spent += addmul_seconds(bits_of(each), bits_of(answers->dist->total));
-        stop = end_turn(settle(leaf, share, player), &turns, &evaluator->work);
+        stop = end_turn(settle(leaf, share, player), &loop, player);
     }
     interpreter->answer_count--;
     mpz_clears(each, share, NULL);
@@ -113,15 +100,15 @@ static enum stop settle_leaves(struct pmf **pmf, const struct diagram *diagram,
     work->held += bytes;
     dice_mixture_init(&player->outcomes);
     interpreter->has_counter = true;
-    struct turns turns = start_turns(leaves.states.count, work);
-    while (stop == STOP_NONE && turns.done < turns.count) {
-        const size_t row = next_turn(&turns);
+    struct loop loop = start_loop(leaves.states.count, player);
+    while (stop == STOP_NONE && loop.done < loop.count) {
+        const size_t row = dice_turn_of(&loop);
         const int64_t *state = key_at(&leaves.states, row);
         interpreter->counter = state[LEAF_COUNTER];
 
         stop = settle(dice_store_list(&diagram->leaves, to_size(state[LEAF_NODE])),
                       leaves.weights[row], player);
-        stop = end_turn(stop, &turns, work);
+        stop = end_turn(stop, &loop, player);
     }
     work->held -= bytes;
     free_layer(&leaves);

@@ -12,22 +12,24 @@
  * counted apart, in strata, by the rough depth and numbers of the state that first led to them. */
 enum { STRATUM_BITS = 8, STRATA = 1 << STRATUM_BITS, STRATA_PER_DOUBLING = 2, SMALL_SIZE = 8 };
 
-enum { MOST_WALKS = 1 << 22 };
+enum { MOST_WALKS = 1 << 21 };
 
 struct stratum {
     double captures, once, twice;
     double walks; /* that have captured any */
     unsigned last_walk;
-    double states, steps, calls; /* of the states that the walks passed */
+    double states, steps, calls, returns; /* of the states that the walks passed */
 };
 
 struct census {
     struct explorer *explorer;
     uint32_t start;
     struct capture {
-        unsigned walk : 22, count : 2,
-            stratum : STRATUM_BITS; /* the latest walk, from 1; counts stop at 3 */
-    } * captures;                   /* by state */
+        unsigned walk : 21;   /* the latest, from 1 */
+        unsigned count : 2;   /* it stops at 3 */
+        unsigned returns : 1; /* it is known to lead to the anchor */
+        unsigned stratum : STRATUM_BITS;
+    } * captures; /* by state */
     size_t known;
     struct stratum strata[STRATA];
     unsigned walks;
@@ -42,6 +44,11 @@ struct census {
     uint32_t fork;
     size_t fork_depth;
     double twins, twin_recaptures;
+
+    /* The states that lead back to one early state, the anchor, are solved as one linear system. */
+    bool has_anchor;
+    uint32_t *path; /* of the present walk, since it was last known to be able to */
+    size_t path_length;
 };
 
 static double uniform(uint64_t hash) {
@@ -76,6 +83,14 @@ static unsigned stratum_of(const struct explorer *explorer, uint32_t state, size
     return (unsigned)(hash >> (64 - STRATUM_BITS));
 }
 
+static void note_returns(struct census *census) {
+    for (; census->path_length > 0; census->path_length--) {
+        struct capture *own = &census->captures[census->path[census->path_length - 1]];
+        own->returns = census->has_anchor = true;
+        census->strata[own->stratum].returns++;
+    }
+}
+
 /* Whether the state has a target that this walk has not met before. */
 static bool pass(struct census *census, uint32_t state, size_t depth) {
     const struct graph *graph = &census->explorer->graph;
@@ -86,8 +101,10 @@ static bool pass(struct census *census, uint32_t state, size_t depth) {
         census->captures[census->known++] = (struct capture){0};
     const unsigned stratum = stratum_of(census->explorer, state, depth);
     bool is_new = false;
+    bool returns = !census->has_anchor && depth >= SMALL_SIZE;
     for (size_t i = 0; i < shape->count; i++) {
         struct capture *own = &census->captures[targets[i]];
+        returns |= own->returns;
         if (targets[i] < CHAIN_START || own->walk == census->walk)
             continue;
         if (census->is_twin)
@@ -97,6 +114,10 @@ static bool pass(struct census *census, uint32_t state, size_t depth) {
         own->walk = census->walk % MOST_WALKS;
         is_new = true;
     }
+    census->path = dice_reserve(census->path, census->path_length + 1, sizeof state);
+    census->path[census->path_length++] = state;
+    if (returns)
+        note_returns(census);
     struct stratum *counts = &census->strata[stratum];
     counts->states++;
     counts->steps += shape->count;
@@ -138,6 +159,7 @@ static enum attempt walk(struct census *census, bool is_twin) {
     drift.proportion = next_uniform(census);
     drift.seed = census->random;
     census->walk++;
+    census->path_length = 0;
     census->is_twin = is_twin;
     census->twins += is_twin;
     census->walks += !is_twin;
@@ -177,10 +199,13 @@ static struct cost unseen_cost(const struct census *census, double deviations, b
         const double states = (1 - 1.0 / census->walks) * own->once * own->once / (2 * twice);
         const double steps = fmin(own->steps / own->states, census->steps / census->states);
         const double chain_bytes = unfolds ? own->calls / own->states * LEAST_CHAIN_STATE_BYTES : 0;
+        const double unknown_bytes =
+            fmin(own->returns / own->states, 1) * (UNKNOWN_BYTES + steps * BELLMAN_STEP_BYTES);
         cost.seconds += states * (STATE_SECONDS + BALL_STATE_SECONDS +
                                   steps * (STEP_SECONDS + BALL_STEP_SECONDS));
         cost.memory += states * (GRAPH_STATE_BYTES + sizeof(struct state_entry) +
-                                 (1 + steps) * sizeof(uint32_t) + list_bytes + chain_bytes);
+                                 (1 + steps) * sizeof(uint32_t) + list_bytes +
+                                 fmax(chain_bytes, unknown_bytes));
     }
     return cost;
 }
@@ -246,6 +271,7 @@ enum attempt dice_check_size(struct explorer *explorer, uint32_t start) {
     census->stored = evaluator->store.bytes;
     const enum attempt result = take_census(census);
     dice_free(census->captures);
+    dice_free(census->path);
     dice_free(census);
     if (result != ATTEMPT_FAILED || !evaluator->calls->pending)
         return result;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "distribution/keys.h"
 #include "number/fraction.h"
 #include "roll/lazy.h"
 
@@ -64,7 +65,7 @@ int dice_outcome_order(const dice_roll *a, int64_t a_sum, const dice_roll *b, in
     const bool b_number = outcome_is_number(b, b_sum);
     if (a_number != b_number)
         return a_number ? -1 : 1;
-    if (!a_number)
+    if (!a_number || (a->list && b->list && !a->scale && !b->scale))
         return dice_order_across(&a->list->store, a->list->values[a_sum], &b->list->store,
                                  b->list->values[b_sum]);
     mpq_t left, right;
@@ -148,16 +149,30 @@ double dice_outcome_bits(const dice_roll *roll, int64_t sum) {
     return bits;
 }
 
+/* Adds the ids of the rationals within a value. */
+static void find_rationals(struct keys *ids, struct value value, const struct store *store) {
+    if (value.kind == VALUE_RATIONAL)
+        dice_keys_add(ids, &value.id);
+    const struct list parts = value.kind == VALUE_TUPLE ? items_of(store, value) : (struct list){0};
+    for (size_t i = 0; i < parts.length; i++)
+        find_rationals(ids, parts.items[i].value, store);
+}
+
 double dice_list_common_bits(const struct outcome_list *list) {
+    struct keys ids = {.width = 1};
+    for (size_t i = 0; i < list->count; i++)
+        find_rationals(&ids, list->values[i], &list->store);
     double numerator = 64;
     double longest = 0;
     double product = 0;
-    for (size_t i = 0; i < list->store.rational_count; i++) {
-        mpq_srcptr number = list->store.rationals[i];
+    for (size_t i = 0; i < ids.count; i++) {
+        const struct value value = {VALUE_RATIONAL, ids.words[i]};
+        mpq_srcptr number = rational_of(&list->store, value);
         numerator = fmax(numerator, bits_of(mpq_numref(number)));
         longest = fmax(longest, bits_of(mpq_denref(number)));
         product += mpz_popcount(mpq_denref(number)) > 1 ? bits_of(mpq_denref(number)) : 0;
     }
+    dice_keys_free(&ids);
     /* The numbers below 2^b have a least common multiple of under 1.5 * 2^b bits. */
     return numerator + fmin(product + longest, 1.5 * exp2(longest));
 }

@@ -98,15 +98,19 @@ static int64_t place_among(const dice_roll *roll, const dice_roll *other, int64_
     return low;
 }
 
+/* The sums of `own` for the outcomes of the listing from `low` to `high`. */
+static struct event sums_of_listed(const dice_roll *own, const dice_roll *listing, int64_t low,
+                                   int64_t high) {
+    const int64_t first = place_among(own, listing, low, false);
+    if (low == high && first <= own->max)
+        return event_between(first, first - (dice_outcome_order(own, first, listing, low) > 0));
+    return event_between(first, place_among(own, listing, high, true) - 1);
+}
+
 struct event dice_event_in_level(const struct level *level, const struct query *query) {
-    const dice_roll *listing = query->refined->listing;
-    if (is_numeric(query->refined))
-        return dice_sums_in_range(level->roll, &query->numbers);
-    const int64_t low = place_among(level->roll, listing, query->low, false);
-    if (query->low == query->high && low <= level->roll->max)
-        return event_between(low,
-                             low - (dice_outcome_order(level->roll, low, listing, query->low) > 0));
-    return event_between(low, place_among(level->roll, listing, query->high, true) - 1);
+    return is_numeric(query->refined)
+               ? dice_sums_in_range(level->roll, &query->numbers)
+               : sums_of_listed(level->roll, query->refined->listing, query->low, query->high);
 }
 
 static void weigh_unlisted(struct row *row, const dice_roll *own, const dice_roll *listing) {
@@ -157,9 +161,12 @@ struct event dice_sums_in_level(const struct level *level, const dice_roll *roll
                                 int64_t high) {
     if (shares_sums(level->roll, roll))
         return event_between(low, high);
-    struct query query = {.refined = refined_of(roll), .low = low, .high = high};
-    if (!is_numeric(query.refined))
-        return dice_event_in_level(level, &query);
+    const struct refined *refined = refined_of(roll);
+    if (!is_numeric(refined))
+        return sums_of_listed(level->roll, refined->listing, low, high);
+    if (refined->has_gaps && low == high && low % 2 == 1 && level->roll->list)
+        return sums_of_listed(level->roll, refined->listing, low / 2, low / 2);
+    struct query query;
     dice_query_init(&query, roll, low, high);
     const struct event event = dice_event_in_level(level, &query);
     dice_range_clear(&query.numbers);
