@@ -449,6 +449,8 @@ library_sources = \
 	src/pool/kept/fair.c \
 	src/pool/kept/kept.h \
 	src/pool/kept/sweep.c \
+	src/pool/kept/tail.c \
+	src/pool/kept/tail.h \
 	src/pool/kept/threshold.c \
 	src/pool/occupancy.c \
 	src/pool/pool.c \

@@ -7,7 +7,9 @@ enum attempt dice_race(way_fn *first, way_fn *second, void *data, struct evaluat
     double estimates[] = {0, 0};
     for (;;) {
         const size_t way = estimates[1] < estimates[0];
-        const struct cost allowance = {fmax(PROBE_SECONDS, 2 * estimates[1 - way]), 0, 0};
+        /* A probe sets aside any outer one, so within that it stays short. */
+        const double longer = work->quota > 0 ? 0 : 2 * estimates[1 - way];
+        const struct cost allowance = {fmax(PROBE_SECONDS, longer), 0, 0};
         /* Then the limits, or an outer probe, stop it soon enough. */
         if (isinf(allowance.seconds) || !dice_within_limits(allowance, work->context) ||
             (work->quota > 0 && estimates[way] > 0)) {

@@ -407,8 +407,8 @@ static enum attempt try_exactly(struct refined *refined, const struct level *lev
 }
 
 /* A recursion's own chain comes first, unless it has so few outcomes that their chances are means.
- * Exact moments are tried briefly. Then those of truncated parts get as long as the next level
- * seems to need. If a probe of that does not finish it, exact ones get half of its estimate.
+ * Exact moments, those of truncated parts and the next level are each tried briefly. Then truncated
+ * parts get as long as that level seems to need, and exact moments half of that.
  * Unsuited if nothing comes nearer to the goal. */
 static enum attempt approach(struct refined *refined, const struct level *level,
                              const struct level *best, const struct goal *goal, unsigned order,
@@ -433,13 +433,19 @@ static enum attempt approach(struct refined *refined, const struct level *level,
     if (result == ATTEMPT_UNSUITED && by_own_chain && isinf(goal->error_bits) && !agrees)
         result =
             find_moments(&found, refined, level->truncation, BY_CHAIN, order, seconds, context);
+    const struct truncation deep =
+        isfinite(goal->error_bits) ? dice_truncation_for(best, goal->error_bits) : best->truncation;
+    found = ATTEMPT_UNSUITED;
     if (result == ATTEMPT_UNSUITED && isfinite(goal->error_bits) && !agrees &&
         (goal->most_seconds == 0 || seconds < goal->most_seconds))
-        result = find_moments(&found, refined, dice_truncation_for(best, goal->error_bits),
-                              BY_TRUNCATED_PARTS, order, seconds, context);
+        result = find_moments(&found, refined, deep, BY_TRUNCATED_PARTS, order,
+                              fmin(seconds, SEARCH_SECONDS / 2), context);
     double slow = 0;
     if (result == ATTEMPT_UNSUITED && isfinite(seconds))
         result = dice_refine_briefly(&slow, refined, level, goal, context);
+    if (result == ATTEMPT_UNSUITED && found == ATTEMPT_FAILED)
+        result = find_moments(&found, refined, deep, BY_TRUNCATED_PARTS, order, fmax(slow, seconds),
+                              context);
     if (result == ATTEMPT_UNSUITED && isfinite(seconds))
         result = try_exactly(refined, level, order, slow > 0 ? slow / 2 : seconds, context);
     return result == ATTEMPT_UNSUITED ? dice_refine(refined, level, goal, context) : result;

@@ -3,8 +3,8 @@
 #define DICE_POOL_KEPT_KEPT_H
 
 #include "distribution/tally.h"
+#include "pool/kept/tail.h"
 #include "pool/pool.h"
-#include "pool/tuning.h"
 
 /* One way that a pool can be made up, with the ranks that it keeps. */
 struct composition {
@@ -83,25 +83,5 @@ bool dice_keep_by_thresholds(struct vector *sums, int64_t low, struct kept_state
  * least sum. */
 struct dist *dice_keep_up_to(const struct dist *die, const struct composition *composition,
                              int64_t ceiling, struct work *work);
-
-/* The ways for m dice to show a face of weight w or later faces of weight L, with at most d of them
- * later:
- *
- *     W(d) = (w + L)^d,    W(m + 1) = (w + L) W(m) - C(m, d) L^(d+1) w^(m-d).
- */
-struct binomial_tail {
-    uint64_t d, m;
-    mpz_t ways, excess, w, both;
-};
-
-/* It starts at m = d. */
-void dice_tail_init(struct binomial_tail *tail, const mpz_t w, const mpz_t later, uint64_t d);
-void dice_tail_next(struct binomial_tail *tail);
-void dice_tail_clear(struct binomial_tail *tail);
-
-static inline double tail_seconds(double steps, double bits, double die_bits) {
-    return 2 * dice_number_cost(bits).seconds +
-           steps * (addmul_seconds(bits, die_bits) + WAYS_PASSES * pass_seconds(bits));
-}
 
 #endif

@@ -169,8 +169,10 @@ static struct cost thresholds_cost(const struct kept_plan *plan, const struct la
         plan->pool->scores ? width * dice_multiply_seconds(total, dist_bits(&die))
                            : dice_polynomial_seconds(&die, layout->stride, total) * THRESHOLD_SHARE;
     const double tails = plan->composition_count > 1 ? states : 1;
+    const double dropped = fmax(outline->dice[kind - cursor->kinds] - kept, 0);
     const double each =
-        VECTOR_SECONDS + tails * tail_seconds(factors / states, total.bits, dist_bits(&die)) +
+        VECTOR_SECONDS +
+        tails * dice_tails_seconds(total, factors / states, dropped, dist_bits(&die)) +
         factors * ((rows + 1) * dice_multiply_seconds(total, total.bits / 2) + CALL_SECONDS / 4) +
         (kept - 1) * (length * (multiply + dice_add_seconds(total)) + 20 * CALL_SECONDS) +
         (kept > 1 ? faces * CALL_SECONDS : 0);

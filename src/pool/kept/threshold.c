@@ -11,29 +11,6 @@
 #include "distribution/polynomial.h"
 #include "pool/kept/kept.h"
 
-void dice_tail_init(struct binomial_tail *tail, const mpz_t w, const mpz_t later, uint64_t d) {
-    tail->d = tail->m = d;
-    mpz_inits(tail->ways, tail->excess, tail->both, NULL);
-    mpz_init_set(tail->w, w);
-    mpz_add(tail->both, w, later);
-    dice_power(tail->ways, tail->both, d);
-    dice_power(tail->excess, later, d + 1);
-}
-
-void dice_tail_next(struct binomial_tail *tail) {
-    tail->m++;
-    mpz_mul(tail->ways, tail->ways, tail->both);
-    mpz_sub(tail->ways, tail->ways, tail->excess);
-    if (mpz_cmp_ui(tail->w, 1) != 0)
-        mpz_mul(tail->excess, tail->excess, tail->w);
-    dice_multiply_u64(tail->excess, tail->m);
-    dice_divide_u64(tail->excess, tail->m - tail->d);
-}
-
-void dice_tail_clear(struct binomial_tail *tail) {
-    mpz_clears(tail->ways, tail->excess, tail->w, tail->both, NULL);
-}
-
 /* The sums from `low` on. */
 struct sum_range {
     int64_t low;
@@ -114,16 +91,9 @@ static bool find_factors(struct thresholds *own, const mpz_t weight, const mpz_t
         const size_t keep = to_size(s->keep);
         const size_t skipped = keep - min_size(keep, most);
         double seconds = (double)(keep - skipped) * product;
-        if (s == own->states || s[-1].dice - s[-1].keep != s->dice - s->keep) {
-            struct binomial_tail tail;
-            dice_tail_init(&tail, weight, later, s->dice - s->keep);
-            for (size_t i = 0; i < keep; i++) {
-                dice_tail_next(&tail);
-                dice_slice_set(slice_at(&own->tails, i), tail.ways);
-            }
-            seconds += tail_seconds((double)keep, bits_of(tail.ways), bits_of(tail.both));
-            dice_tail_clear(&tail);
-        }
+        if (s == own->states || s[-1].dice - s[-1].keep != s->dice - s->keep)
+            seconds +=
+                dice_set_tails(slice_at(&own->tails, 0), keep, weight, later, s->dice - s->keep);
         dice_slice_add_products(slice_at(&own->factors, first + skipped),
                                 slice_at(&own->tails, skipped),
                                 slice_at(&own->choices, first + skipped), keep - skipped);
