@@ -374,15 +374,18 @@ static enum attempt of_branches(struct moments *moments, const struct node *node
     return result;
 }
 
-static enum attempt powers_of(mpq_t *powers, unsigned degree, const struct node *node,
-                              const struct engine_state *state) {
+/* Also sets the quadrature's first number. */
+static enum attempt powers_of(mpq_t *powers, int64_t *first, struct quadrature quadrature,
+                              const struct node *node, const struct engine_state *state) {
     struct evaluator *evaluator = state->evaluator;
+    const unsigned degree = quadrature.degree;
     if (degree > HIGHEST_ORDER) {
         struct pmf *pmf = dice_evaluate(node, evaluator);
         const enum attempt result =
             pmf && pmf->boxed
                 ? ATTEMPT_UNSUITED
                 : done_if(pmf && dice_power_means(powers, degree, pmf->dist, &evaluator->work));
+        *first = pmf && quadrature.from_least ? dist_min(pmf->dist) : 0;
         dice_pmf_release(pmf, evaluator);
         return result;
     }
@@ -390,23 +393,33 @@ static enum attempt powers_of(mpq_t *powers, unsigned degree, const struct node 
     struct moment_rules rules = *state->rules;
     higher.order = rules.order = degree;
     higher.rules = &rules;
+    higher.needs_ends = quadrature.from_least;
     struct moments moments;
     dice_moments_start(&moments);
-    const enum attempt result = moments_of(&moments, node, &higher);
+    enum attempt result = moments_of(&moments, node, &higher);
+    if (result == ATTEMPT_DONE && quadrature.from_least) {
+        result = suited_if(moments.whole && moments.has_end[0]);
+        *first = get_i64(mpq_numref(moments.ends[0]));
+    }
     for (unsigned k = 0; k <= degree; k++)
         mpq_swap(powers[k], moments.raw.of[k]);
     dice_moments_finish(&moments);
     return result;
 }
 
-static enum attempt by_quadrature(struct moments *moments, const struct node *let, unsigned degree,
-                                  struct engine_state *state) {
+static enum attempt by_quadrature(struct moments *moments, const struct node *let,
+                                  struct quadrature quadrature, struct engine_state *state) {
+    const unsigned degree = quadrature.degree;
     struct evaluator *evaluator = state->evaluator;
     const size_t varying = evaluator->varying;
     const double branches = state->branches;
     mpq_t *weights = dice_fractions_new(degree + 1);
-    enum attempt result = powers_of(weights, degree, let->operands[0], state);
-    dice_quadrature_weights(weights, degree);
+    int64_t first = 0;
+    enum attempt result = powers_of(weights, &first, quadrature, let->operands[0], state);
+    if (result == ATTEMPT_DONE && magnitude(first) > INT64_MAX / 2)
+        result = ATTEMPT_UNSUITED;
+    if (result == ATTEMPT_DONE)
+        dice_quadrature_weights(weights, degree, first);
     struct moments branch;
     dice_moments_start(&branch);
     dice_moments_start_mixture(moments, state->order);
@@ -414,7 +427,7 @@ static enum attempt by_quadrature(struct moments *moments, const struct node *le
     evaluator->varying += varying < SIZE_MAX;
     state->branches *= degree + 1;
     for (unsigned point = 0; result == ATTEMPT_DONE && point <= degree; point++) {
-        evaluator->slots[let->slot] = integer_value(point);
+        evaluator->slots[let->slot] = integer_value(first + point);
         result = moments_of(&branch, let->operands[1], state);
         for (unsigned k = 0; k <= state->order; k++)
             dice_add_product(moments->raw.of[k], weights[point], branch.raw.of[k], 1);
@@ -437,11 +450,11 @@ static enum attempt moments_of(struct moments *moments, const struct node *node,
     const struct node *inner = dice_look_through(node, evaluator);
     if (inner != node)
         return inner ? moments_of(moments, inner, state) : ATTEMPT_FAILED;
-    const unsigned degree = state->needs_ends || state->branches > MOST_NESTED_MOMENTS
-                                ? 0
-                                : dice_quadrature_degree(node, state->order, evaluator);
+    const struct quadrature quadrature = state->needs_ends || state->branches > MOST_NESTED_MOMENTS
+                                             ? (struct quadrature){0}
+                                             : dice_quadrature_of(node, state->order, evaluator);
     const enum attempt polynomial =
-        degree > 0 ? by_quadrature(moments, node, degree, state) : ATTEMPT_UNSUITED;
+        quadrature.degree > 0 ? by_quadrature(moments, node, quadrature, state) : ATTEMPT_UNSUITED;
     if (polynomial != ATTEMPT_UNSUITED)
         return polynomial;
     const bool branches = node->random && (node->kind == NODE_LET || node->kind == NODE_IF);

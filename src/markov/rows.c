@@ -3,7 +3,7 @@
  * A run's level is the least outcome that it can still reach, less the least of all. A step raises
  * it by its slack, which is never negative, whatever the rewards. So the levels are finished one at
  * a time, and within one the chance flows through the components of the steps with no slack. */
-#include "distribution/tally.h"
+#include "base/hash.h"
 #include "markov/flow.h"
 #include "markov/heap.h"
 #include "markov/outcomes.h"
@@ -12,6 +12,7 @@
 
 /* What waits at a level. A finished level's parcels keep their memory for a later one. */
 struct waiting_level {
+    int64_t outcome;
     struct parcel {
         size_t state;
         struct mass mass;
@@ -37,7 +38,8 @@ struct levels {
 
     /* The waiting levels, by their outcomes. */
     struct heap queue;
-    struct tally directory; /* each one's index + 1 */
+    struct hash_table directory; /* of `each`, in which a finished level may still stand */
+    size_t listed;               /* how many it has been given */
     struct waiting_level *each;
     size_t level_count;
     size_t *spares, spare_count;
@@ -54,10 +56,30 @@ struct levels {
     size_t row_count;
 };
 
+static bool has_outcome(const void *each, size_t index, const void *outcome) {
+    return ((const struct waiting_level *)each)[index].outcome == *(const int64_t *)outcome;
+}
+
+static size_t *entry_for(struct levels *levels, int64_t outcome) {
+    return hash_slot(&levels->directory, hash_step(0, outcome), has_outcome, levels->each,
+                     &outcome);
+}
+
+/* Starts the directory afresh, with only the levels that wait. */
+static void relist(struct levels *levels) {
+    dice_free(levels->directory.slots);
+    levels->listed = levels->queue.count;
+    levels->directory = hash_with_room(8 * levels->listed + 1);
+    for (size_t i = 0; i < levels->listed; i++)
+        *entry_for(levels, levels->queue.entries[i].key) = levels->queue.entries[i].item + 1;
+}
+
 static size_t level_of(struct levels *levels, int64_t outcome) {
-    mpz_ptr entry = dice_tally_at(&levels->directory, outcome);
-    if (mpz_sgn(entry) != 0)
-        return mpz_get_ui(entry) - 1;
+    if (2 * levels->listed >= levels->directory.room)
+        relist(levels);
+    size_t *entry = entry_for(levels, outcome);
+    if (*entry != 0)
+        return *entry - 1;
     if (levels->spare_count == 0) {
         levels->each = dice_reserve(levels->each, levels->level_count + 1, sizeof *levels->each);
         levels->each[levels->level_count] = (struct waiting_level){0};
@@ -67,7 +89,9 @@ static size_t level_of(struct levels *levels, int64_t outcome) {
         levels->spares[levels->spare_count++] = levels->level_count++;
     }
     const size_t index = levels->spares[--levels->spare_count];
-    mpz_set_ui(entry, (unsigned long)index + 1);
+    levels->each[index].outcome = outcome;
+    levels->listed++;
+    *entry = index + 1;
     heap_push(&levels->queue, outcome, index);
     return index;
 }
@@ -408,7 +432,7 @@ static void free_levels(struct levels *levels) {
     dice_free(levels->each);
     dice_free(levels->spares);
     dice_free(levels->queue.entries);
-    dice_tally_free(&levels->directory);
+    dice_free(levels->directory.slots);
     dice_free(levels->outcomes);
     dice_masses_free(levels->rows, levels->row_count);
     dice_masses_free(levels->masses, levels->classes->chain->state_count);

@@ -260,7 +260,7 @@ bool dice_plan_moments(struct plan *plan, unsigned order, struct planner *planne
     if (!look_through(plan, evaluator))
         return false;
     const struct node *node = plan->node;
-    const unsigned degree = dice_quadrature_degree(node, order, evaluator);
+    const unsigned degree = dice_quadrature_of(node, order, evaluator).degree;
     if (degree > 0) {
         plan->method = "moments of a polynomial";
         plan->cost.seconds = order * degree * MOMENT_SECONDS;

@@ -178,7 +178,7 @@ static enum attempt plan_moments(struct plan *plan, enum need need, struct plann
     if (need < NEED_MOMENTS)
         return ATTEMPT_UNSUITED;
     if (!dice_has_moment_rule(plan->node, &planner->evaluator) &&
-        dice_quadrature_degree(plan->node, order_for(need), &planner->evaluator) == 0)
+        dice_quadrature_of(plan->node, order_for(need), &planner->evaluator).degree == 0)
         return need == NEED_MEAN ? dice_plan_mean_by_faces(plan, planner) : ATTEMPT_UNSUITED;
     planner->bits = 0;
     return done_if(dice_plan_moments(plan, order_for(need), planner));

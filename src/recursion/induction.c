@@ -10,7 +10,8 @@
 /* Whether the moment engine takes the node apart, and wants no table of a recursive operand. */
 static bool passes_moments_on(const struct node *node, unsigned order,
                               const struct evaluator *evaluator) {
-    if (dice_quadrature_degree(node, order, evaluator) == order)
+    const struct quadrature quadrature = dice_quadrature_of(node, order, evaluator);
+    if (quadrature.degree == order && !quadrature.from_least)
         return true;
     if (node->kind == NODE_LET || node->kind == NODE_IF)
         return !node->operands[0]->recursive &&

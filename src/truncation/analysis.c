@@ -414,11 +414,15 @@ OWN_FRAME static void complete(struct coupling *coupling, const struct node *nod
 }
 
 struct coupling dice_analyse_node(const struct node *node, struct analysis *analysis) {
+    const bool is_end = analysis->steps && analysis->term == node && !node->recursive;
+    const struct range ends = analysis->ends;
     struct coupling coupling;
-    if (look_up(&coupling, node, analysis))
-        return coupling;
-    coupling = dice_analyse_parts(node, analysis);
-    complete(&coupling, node, analysis);
+    if (!look_up(&coupling, node, analysis)) {
+        coupling = dice_analyse_parts(node, analysis);
+        complete(&coupling, node, analysis);
+    }
+    if (is_end)
+        analysis->ends = range_hull(ends, coupling.range);
     return coupling;
 }
 

@@ -29,6 +29,7 @@ struct analysis {
     size_t cycle;            /* calls within it are steps of a chain; or 0 */
     struct steps *steps;     /* gathers those calls, which then count as 0; or NULL */
     const struct node *term; /* the next node that is only added to the body's result */
+    struct range ends;       /* of the terms that make no call */
     /* The arguments of a far step whose body is at hand, and `mismatches` at its start; or NULL. */
     const struct coupling *const *far_arguments;
     unsigned far_mismatches;

@@ -114,6 +114,15 @@ static struct coupling of_any_step(const struct node *node, struct analysis *ana
     return each;
 }
 
+/* Whether each call in the node is its whole result, and a call of this body. */
+static bool only_loops(const struct node *node, const struct node *body) {
+    if (!node->recursive || node->kind == NODE_CALL)
+        return !node->recursive || node->definition->body == body;
+    return (node->kind == NODE_LET || node->kind == NODE_IF) && !node->operands[0]->recursive &&
+           only_loops(node->operands[1], body) &&
+           (node->kind == NODE_LET || only_loops(node->operands[2], body));
+}
+
 /* The outcome of a chain is the sum of what each call on its way adds by itself. Once the error is
  * small enough to be of use, the true chain ends at least half as readily as the truncated one,
  * and at most half its steps are far ones. */
@@ -122,6 +131,7 @@ static struct coupling of_steps(const struct node *node, struct norm count,
     struct analysis analysis = dice_analysis_begin(outer->evaluator);
     analysis.cycle = cycle_of(node, outer->evaluator->model);
     analysis.hazards = outer->hazards;
+    analysis.ends = EMPTY_RANGE;
     const struct coupling each = of_any_step(node, &analysis);
     outer->failed |= !dice_analysis_finish(&analysis);
     struct coupling calls = dice_coupling_within((struct range){1, INFINITY}, 1);
@@ -133,6 +143,10 @@ static struct coupling of_steps(const struct node *node, struct norm count,
     total.unbounded[1] = each.unbounded[1] > 0 && isfinite(each.range.low);
     if (node->conditional)
         total = dice_coupling_unproven(total);
+    /* A loop gives one of its ends. They have all been seen, unless nothing is known of a step. */
+    if (analysis.cycle > 0 && only_loops(node, node) && !range_is_empty(analysis.ends) &&
+        (isfinite(each.range.low) || isfinite(each.range.high)))
+        total = dice_coupling_narrowed(total, analysis.ends);
     return analysis.calls_differ ? dice_diverged(total, node) : total;
 }
 

@@ -230,6 +230,12 @@ static enum attempt find_moments(enum attempt *found, struct refined *refined,
     return dice_end_step(&evaluator, result);
 }
 
+enum attempt dice_truncate_moments(struct refined *refined, struct truncation truncation,
+                                   unsigned order, dice_context *context) {
+    return find_moments(&(enum attempt){0}, refined, truncation, BY_TRUNCATED_PARTS, order,
+                        PATIENT_SECONDS, context);
+}
+
 static enum attempt find_chain_moments(struct refined *refined, struct truncation truncation,
                                        unsigned order, uint64_t bits, dice_context *context) {
     struct evaluator evaluator;
@@ -474,7 +480,9 @@ static bool moment_of_outcomes(struct bounds *moment, struct refined *refined, u
                 return false;
             continue;
         }
-        const struct level *level = dice_latest_level(refined, context);
+        const struct level *level = known && !atomic_load(&refined->truncated)
+                                        ? &known->level
+                                        : dice_latest_level(refined, context);
         if (!level)
             return false;
         const struct level *best =

@@ -552,7 +552,7 @@ static enum attempt step(struct refined *refined, const struct level *level,
         double seconds = chosen == ATTEMPT_DONE ? dice_seconds_for(level, next)
                          : exactly              ? INFINITY
                                                 : SEARCH_SECONDS;
-        if (exactly && level->roll->lazy)
+        if (exactly && level->roll && level->roll->lazy)
             seconds = INFINITY; /* a long sum has its cost in the questions */
         const double projected = projected_seconds(refined, goal);
         if (is_short(level))

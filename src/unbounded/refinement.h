@@ -208,6 +208,9 @@ enum attempt dice_exact_moments(struct moments *moments, unsigned order,
 /* The level is NULL if they are the true ones. */
 void dice_publish_moments(struct refined *refined, const struct moments *moments, unsigned order,
                           const struct level *level);
+/* Publishes those of the roll with its parts truncated, if that is quick and has a bound. */
+enum attempt dice_truncate_moments(struct refined *refined, struct truncation truncation,
+                                   unsigned order, dice_context *context);
 /* Enough for most central moments, which lose some to cancellation. */
 static inline uint64_t chain_moment_bits(const dice_context *context) {
     return 2 * (uint64_t)dice_decimal_bits(context->precision);

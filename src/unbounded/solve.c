@@ -539,6 +539,17 @@ static enum attempt as_moments(dice_roll **roll, struct start *start, double sec
                                     : as_chain_variance(roll, start);
 }
 
+/* Moments that are refined in their turn, with no table of the whole roll. */
+static enum attempt as_truncated_moments(dice_roll **roll, struct start *start) {
+    struct evaluator *evaluator = start->evaluator;
+    if (start->need < NEED_VARIANCE || start->hazardous || evaluator->model->root->conditional)
+        return ATTEMPT_UNSUITED;
+    struct refined *refined = refined_new(start);
+    const enum attempt result = dice_truncate_moments(
+        refined, start->truncation, start->need == NEED_MEAN ? 1 : 2, evaluator->work.context);
+    return roll_of_moments(roll, refined, result, evaluator);
+}
+
 /* A shallow level is worth making only if it is quick. Otherwise moments get longer, and then the
  * first level is one that decimals need, so that a hopeless roll is refused at once. Unsuited if
  * the roll is left to its levels. */
@@ -554,7 +565,9 @@ static enum attempt add_first_level(dice_roll **roll, struct start *start) {
         dice_unlimit_work(done_if(add_level(start, start->truncation)), outer, evaluator);
     if (shallow != ATTEMPT_UNSUITED)
         return shallow == ATTEMPT_DONE ? ATTEMPT_UNSUITED : shallow;
-    const enum attempt result = as_moments(roll, start, PATIENT_SECONDS);
+    enum attempt result = as_moments(roll, start, PATIENT_SECONDS);
+    if (result == ATTEMPT_UNSUITED)
+        result = as_truncated_moments(roll, start);
     const struct truncation deep =
         deeper(start->truncation, fmax(1, EAGER_BITS / start->truncation.bits));
     return result == ATTEMPT_UNSUITED && !add_level(start, deep) ? ATTEMPT_FAILED : result;
