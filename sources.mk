@@ -285,6 +285,8 @@ library_sources = \
 	src/lang/syntax/span.h \
 	src/lang/syntax/tree.c \
 	src/lang/syntax/tree.h \
+	src/markov/absorption.c \
+	src/markov/absorption.h \
 	src/markov/ball.h \
 	src/markov/bellman.c \
 	src/markov/bellman.h \

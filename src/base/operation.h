@@ -33,6 +33,11 @@ static inline bool is_comparison(enum operation op) {
     return op >= OP_EQUAL;
 }
 
+/* Whether the result for multiples of a unit is that for their numbers, times the unit. */
+static inline bool keeps_unit(enum operation op) {
+    return op == OP_ADD || op == OP_SUBTRACT || op == OP_MODULO || op == OP_MIN || op == OP_MAX;
+}
+
 static inline bool is_division(enum operation op) {
     return op >= OP_DIVIDE && op <= OP_RATIO;
 }

@@ -4,10 +4,14 @@
 
 /* ---- Compiling. Once the status is not ATTEMPT_DONE, the results mean nothing. ---- */
 
+static struct operand whole(size_t step) {
+    return (struct operand){step, 1, NO_DIVISOR};
+}
+
 static struct operand unsuited(struct program *program) {
     if (program->status == ATTEMPT_DONE)
         program->status = ATTEMPT_UNSUITED;
-    return (struct operand){0, 1};
+    return whole(0);
 }
 
 static size_t emit(struct program *program, struct step step) {
@@ -34,13 +38,37 @@ static int64_t product(struct program *program, int64_t a, int64_t b) {
     return __builtin_mul_overflow(a, b, &result) ? unsuited(program).denominator : result;
 }
 
+static size_t times_divisor(struct program *program, size_t step, size_t divisor) {
+    return divisor == NO_DIVISOR ? step : operate(program, step, OP_MULTIPLY, divisor);
+}
+
+static size_t both_divisors(struct program *program, struct operand a, struct operand b) {
+    return a.divisor == NO_DIVISOR ? b.divisor : times_divisor(program, a.divisor, b.divisor);
+}
+
+/* Dividing by the sign makes the steps fail to be bounded wherever it may be 0. */
+static struct operand reciprocal(struct program *program, struct operand a) {
+    const size_t size = operate(program, a.step, OP_MAX, times(program, a.step, -1));
+    const size_t sign = operate(program, operate(program, a.step, OP_MIN, constant(program, 1)),
+                                OP_MAX, constant(program, -1));
+    const size_t top = operate(program, constant(program, a.denominator), OP_DIVIDE, sign);
+    return (struct operand){times_divisor(program, top, a.divisor), 1, size};
+}
+
 static void share_denominator(struct program *program, struct operand *a, struct operand *b) {
+    if (a->divisor != b->divisor) {
+        if (a->denominator == TAGGED || b->denominator == TAGGED)
+            unsuited(program);
+        a->step = times_divisor(program, a->step, b->divisor);
+        b->step = times_divisor(program, b->step, a->divisor);
+        a->divisor = b->divisor = both_divisors(program, *a, *b);
+    }
     if (a->denominator == b->denominator)
         return;
     if (a->denominator == TAGGED || b->denominator == TAGGED) {
         struct operand *number = a->denominator == TAGGED ? b : a;
         *number = number->denominator == 1
-                      ? (struct operand){times(program, number->step, 2), TAGGED}
+                      ? (struct operand){times(program, number->step, 2), TAGGED, NO_DIVISOR}
                       : unsuited(program);
         return;
     }
@@ -57,23 +85,26 @@ static struct operand combine(struct program *program, struct operand a, enum op
         return unsuited(program);
     if (op == OP_MULTIPLY)
         return (struct operand){operate(program, a.step, op, b.step),
-                                product(program, a.denominator, b.denominator)};
-    if (op == OP_RATIO && right.kind == STEP_CONSTANT && right.low > 0)
+                                product(program, a.denominator, b.denominator),
+                                both_divisors(program, a, b)};
+    const bool by_constant =
+        right.kind == STEP_CONSTANT && right.low > 0 && b.divisor == NO_DIVISOR;
+    if (op == OP_RATIO && by_constant)
         return (struct operand){times(program, a.step, b.denominator),
-                                product(program, a.denominator, right.low)};
-    if (op == OP_POWER && right.kind == STEP_CONSTANT && b.denominator == 1 && right.low > 0 &&
-        right.low < 64) {
+                                product(program, a.denominator, right.low), a.divisor};
+    if (op == OP_RATIO)
+        return combine(program, a, OP_MULTIPLY, reciprocal(program, b));
+    if (op == OP_POWER && by_constant && b.denominator == 1 && right.low < 64) {
         struct operand power = a;
         for (int64_t i = 1; i < right.low; i++)
             power = combine(program, power, OP_MULTIPLY, a);
         return power;
     }
-    if (op == OP_RATIO || op == OP_POWER)
+    if (op == OP_POWER)
         return unsuited(program);
     share_denominator(program, &a, &b);
-    const bool keeps_unit =
-        adds_or_subtracts(op) || op == OP_MODULO || op == OP_MIN || op == OP_MAX;
-    return (struct operand){operate(program, a.step, op, b.step), keeps_unit ? a.denominator : 1};
+    a.step = operate(program, a.step, op, b.step);
+    return keeps_unit(op) ? a : whole(a.step);
 }
 
 static struct operand compile_value(struct program *program, const struct node *node) {
@@ -83,14 +114,15 @@ static struct operand compile_value(struct program *program, const struct node *
         return unsuited(program);
     }
     if (value.kind == VALUE_INTEGER)
-        return (struct operand){constant(program, value.id), 1};
+        return whole(constant(program, value.id));
     struct store *store = &program->evaluator->store;
     if (!is_number(value))
-        return (struct operand){constant(program, 2 * dice_box(store, value) + 1), TAGGED};
+        return (struct operand){constant(program, 2 * dice_box(store, value) + 1), TAGGED,
+                                NO_DIVISOR};
     mpq_srcptr number = rational_of(store, value);
     return fraction_bits(number) < 64
                ? (struct operand){constant(program, get_i64(mpq_numref(number))),
-                                  get_i64(mpq_denref(number))}
+                                  get_i64(mpq_denref(number)), NO_DIVISOR}
                : unsuited(program);
 }
 
@@ -143,12 +175,12 @@ static struct operand compile_if(struct program *program, const struct node *nod
     share_denominator(program, &then, &otherwise);
     return (struct operand){emit(program, (struct step){STEP_SELECT, .a = condition, .b = then.step,
                                                         .c = otherwise.step}),
-                            then.denominator};
+                            then.denominator, then.divisor};
 }
 
 static struct operand compile_unary(struct program *program, const struct node *node) {
     const struct operand value = compile(program, node->operands[0]);
-    const struct operand zero = {constant(program, 0), value.denominator};
+    const struct operand zero = {constant(program, 0), value.denominator, value.divisor};
     const struct operand other =
         combine(program, zero, node->kind == NODE_NOT ? OP_EQUAL : OP_SUBTRACT, value);
     return node->kind == NODE_ABS ? combine(program, value, OP_MAX, other) : other;
@@ -192,7 +224,7 @@ static struct operand compile_body(struct program *program, const struct node *b
     if (body->kind != NODE_GIVEN) {
         const struct operand result = compile(program, body);
         program->kept = result.step;
-        return result;
+        return result.divisor == NO_DIVISOR ? result : unsuited(program);
     }
     const size_t condition = compile_condition(program, body->operands[1]);
     program->guarded = true;
@@ -200,14 +232,14 @@ static struct operand compile_body(struct program *program, const struct node *b
     return (struct operand){
         emit(program, (struct step){STEP_SELECT, .a = condition, .b = value.step,
                                     .c = constant(program, DISCARDED)}),
-        value.denominator};
+        value.denominator, NO_DIVISOR};
 }
 
 enum attempt dice_compile(struct program *program, const struct node *body, size_t slot,
                           int64_t denominator, struct evaluator *evaluator) {
     /* The whole is too large to clear at each turn of a loop. */
     program->steps[0] = (struct step){.kind = STEP_OUTCOME};
-    program->bindings[0] = (struct binding){slot, {0, denominator}};
+    program->bindings[0] = (struct binding){slot, {0, denominator, NO_DIVISOR}};
     program->count = program->binding_count = 1;
     program->guarded = false;
     program->status = ATTEMPT_DONE;

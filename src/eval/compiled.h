@@ -22,7 +22,10 @@ struct step {
 struct operand {
     size_t step;
     int64_t denominator;
+    size_t divisor; /* a step above 0 that divides it too; the whole body has none */
 };
+
+enum { NO_DIVISOR = 0 };
 
 enum { TAGGED = 0 };
 

@@ -78,9 +78,7 @@ static struct value operate_on_short(struct short_fraction a, enum operation op,
         return dice_ratio_value(store, a.top * b.bottom, b.top * a.bottom);
     int64_t result = 0;
     (void)dice_apply(&result, a.top * b.bottom, op, b.top * a.bottom);
-    return adds_or_subtracts(op) || op == OP_MODULO || op == OP_MIN || op == OP_MAX
-               ? dice_ratio_value(store, result, common)
-               : integer_value(result);
+    return keeps_unit(op) ? dice_ratio_value(store, result, common) : integer_value(result);
 }
 
 static bool is_negative(struct value number, const struct store *store) {

@@ -161,7 +161,7 @@ void dice_finish_mass(struct flow *flow, struct mass *mass) {
     if (mass->wide.mantissa != 0) {
         const int64_t shift = WIDE_BITS - mass->wide.exponent;
         mass->exponent = shift / EXPONENT_BITS + 1;
-        mpz_import(mass->value, 1, 1, sizeof mass->wide.mantissa, 0, 0, &mass->wide.mantissa);
+        wide_mantissa(mass->value, mass->wide);
         mpz_mul_2exp(mass->value, mass->value, to_ulong(mass->exponent * EXPONENT_BITS - shift));
     }
     const int64_t spare = (int64_t)mpz_sizeinbase(mass->value, 2) - 1 - (int64_t)flow->precision;

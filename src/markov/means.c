@@ -226,7 +226,7 @@ static bool solve_cycles(struct means *means, size_t component) {
     return true;
 }
 
-static bool has_cycle(const struct means *means, size_t component) {
+bool dice_has_cycle(const struct means *means, size_t component) {
     const uint32_t state = *members_of(&means->components, component);
     const uint32_t *targets = targets_of(means->graph, state);
     bool cyclic = member_count(&means->components, component) > 1;
@@ -258,8 +258,7 @@ static uint32_t next_target(const void *data, uint32_t state, uint32_t *step) {
     return NO_VERTEX;
 }
 
-/* If the budget stops the search, all components are forgotten. */
-static bool find_components(struct means *means, uint32_t root) {
+bool dice_find_components(struct means *means, uint32_t root) {
     bool stopped = false;
     dice_components_add(&means->components, root, means->graph->state_count, next_target,
                         &(struct search){means, &stopped});
@@ -272,12 +271,12 @@ static bool find_components(struct means *means, uint32_t root) {
 
 bool dice_find_balls(struct means *means, uint32_t state) {
     struct components *components = &means->components;
-    if (!find_components(means, state))
+    if (!dice_find_components(means, state))
         return false;
     means->balls = dice_reserve(means->balls, means->graph->state_count, sizeof *means->balls);
     for (; means->solved < components->count; means->solved++) {
         const uint32_t first = *members_of(components, means->solved);
-        if (!has_cycle(means, means->solved))
+        if (!dice_has_cycle(means, means->solved))
             set_ball(means, first, ball_of_state(means, means->solved, first));
         else if (!solve_cycles(means, means->solved))
             return false;
@@ -382,7 +381,7 @@ enum attempt dice_bound_mean(struct bounds *mean, struct means *means, struct gr
     /* The chance of an outcome is not 0, so enough passes will show it. A mean may well be 0. */
     const uint64_t most_shift = bits + (means->outcome ? MOST_CHANCE_SHIFT : MOST_MEAN_SHIFT);
     enum attempt result =
-        find_components(&finer, state) ? next_pass(&finer, means, state) : ATTEMPT_FAILED;
+        dice_find_components(&finer, state) ? next_pass(&finer, means, state) : ATTEMPT_FAILED;
     while (result == ATTEMPT_DONE) {
         if (!dice_read_bounds(mean, &finer, start))
             result = ATTEMPT_UNSUITED;

@@ -60,6 +60,10 @@ uint32_t *dice_state_marks(struct means *means);
 
 /* ---- means.c: bounds. ---- */
 
+/* Adds those that the root reaches. If the budget stops the search, all are forgotten. */
+bool dice_find_components(struct means *means, uint32_t root);
+bool dice_has_cycle(const struct means *means, size_t component);
+
 /* Finds the balls of all that the state reaches. It fails only if the budget does. */
 bool dice_find_balls(struct means *means, uint32_t state);
 

@@ -22,7 +22,7 @@
 #define CLASSIFY_SECONDS 4e-8 /* for a state or a step */
 #define CLASSIFY_BYTES 64.0   /* for a state, with the search for components */
 
-/* ---- flow.c and rows.c ---- */
+/* ---- flow.c, rows.c and absorption.c ---- */
 
 /* A rounded mass keeps so many bits more than are wanted, for the number of roundings. The
  * denominator may grow to so many times that length before any is made. */
@@ -33,6 +33,7 @@ enum { STEPS_BETWEEN_CHECKS = 64 };
 #define FLOW_STEP_SECONDS 3e-8 /* apart from its arithmetic */
 #define WIDE_STEP_SECONDS 1.2e-8
 #define WIDE_RATIO_SECONDS 1e-7
+enum { SPARE_WIDE_BITS = 32 }; /* for the number of roundings in a large graph */
 /* With fewer steps in all, or fewer visits to each, wide floats are not worth making. */
 #define MANY_FLOW_STEPS 1e5
 #define FEW_VISITS 4.0

@@ -13,6 +13,12 @@ struct wide_float {
     int64_t exponent;
 };
 
+#define WIDE_ONE ((struct wide_float){(wide_residue)1 << (WIDE_BITS - 1), 1})
+
+static inline void wide_mantissa(mpz_t mantissa, struct wide_float a) {
+    mpz_import(mantissa, 1, 1, sizeof a.mantissa, 0, 0, &a.mantissa);
+}
+
 /* For a mantissa that lacks one bit at most. */
 static inline struct wide_float wide_normal(wide_residue mantissa, int64_t exponent) {
     const bool is_full = mantissa >> (WIDE_BITS - 1);
@@ -50,6 +56,16 @@ static inline struct wide_float wide_ratio(const mpz_t numerator, const mpz_t de
     wide_residue mantissa = 0;
     mpz_export(&mantissa, NULL, 1, sizeof mantissa, 0, 0, scratch);
     return wide_normal(mantissa, exponent);
+}
+
+/* Of a number above 0. */
+static inline struct wide_float wide_reciprocal(struct wide_float a, mpz_t scratch[2]) {
+    const mp_limb_t limb = 1;
+    mpz_t one;
+    wide_mantissa(scratch[1], a);
+    struct wide_float result = wide_ratio(mpz_roinit_n(one, &limb, 1), scratch[1], scratch[0]);
+    result.exponent += WIDE_BITS - a.exponent;
+    return result;
 }
 
 #endif

@@ -35,15 +35,19 @@ struct factors {
     bool nonlinear;
 };
 
+static bool is_arithmetic(const struct node *node) {
+    return node->kind == NODE_CHAIN || node->kind == NODE_NEGATE || node->kind == NODE_ABS;
+}
+
 /* Finds the random parts that arithmetic joins. */
 static void find_factors(struct factors *factors, const struct node *node) {
-    if (node->kind != NODE_CHAIN && node->random && factors->count++ < COUNT_OF(factors->each)) {
+    if (!is_arithmetic(node) && node->random && factors->count++ < COUNT_OF(factors->each)) {
         factors->each[factors->count - 1] = node;
         factors->nonlinear |= node->kind == NODE_LET;
     }
     const size_t before = factors->count;
     for (size_t i = 0;
-         node->kind == NODE_CHAIN && node->random && i < node->count && factors->count <= 2; i++) {
+         is_arithmetic(node) && node->random && i < node->count && factors->count <= 2; i++) {
         const enum operation op = i > 0 ? node->links[i].op : OP_ADD;
         factors->nonlinear |= op == OP_POWER;
         factors->nonlinear |= (op == OP_MULTIPLY || is_division(op)) && factors->count > before &&
@@ -52,15 +56,11 @@ static void find_factors(struct factors *factors, const struct node *node) {
     }
 }
 
-static const struct node *name_factors(struct model *model, const struct node *node) {
+static const struct node *name_factors(const struct node *node, void *model) {
     if (!node->random)
         return node;
-    if (node->kind != NODE_CHAIN)
-        return dice_model_new_name(model, node->at);
-    struct links chain = {0};
-    for (size_t i = 0; i < node->count; i++)
-        dice_append(&chain, node->links[i], name_factors(model, node->operands[i]));
-    return dice_model_chain(model, chain);
+    return is_arithmetic(node) ? dice_mapped(model, node, name_factors, model)
+                               : dice_model_new_name(model, node->at);
 }
 
 /* A table of X * Y has a row for most pairs. With names for X and Y, the evaluator searches for
@@ -74,7 +74,7 @@ static const struct node *name_pair(struct model *model, const struct node *node
     const size_t slot = model->slot_count;
     return dice_model_let(
         model, slot, factors.each[0],
-        dice_model_let(model, slot + 1, factors.each[1], name_factors(model, node)));
+        dice_model_let(model, slot + 1, factors.each[1], name_factors(node, model)));
 }
 
 /* The moments of `let x = X in x^2` need no table of X. */

@@ -210,7 +210,7 @@ static struct cost unseen_cost(const struct census *census, double deviations, b
     return cost;
 }
 
-/* Whether what has been explored already has too many outcomes for anything but a chain. */
+/* Whether what has been explored already needs a chain. */
 static bool will_unfold(bool *unfolds, const struct census *census) {
     struct explorer *explorer = census->explorer;
     *unfolds = false;
@@ -219,7 +219,10 @@ static bool will_unfold(bool *unfolds, const struct census *census) {
     struct step_summary summary;
     const bool ok = dice_summarise(&summary, &explorer->means,
                                    (struct graph_step){IDENTITY, census->start}, true);
-    *unfolds = !summary.chooses && summary.outcome_count > FEW_OUTCOMES;
+    const struct calls *calls = explorer->evaluator->calls;
+    *unfolds = !summary.chooses && summary.outcome_count > FEW_OUTCOMES &&
+               (summary.adds ||
+                (calls->stack_count > 0 && calls->stack[calls->stack_count - 1].bits == 0));
     mpq_clear(summary.unit);
     return ok;
 }

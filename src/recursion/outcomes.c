@@ -1,8 +1,10 @@
-/* The distribution of a subproblem, or its moments. A graph with few outcomes needs only means. Any
- * other becomes a chain. If no graph suits, the evaluator takes the node apart. */
+/* The distribution of a subproblem, or its moments. A graph with few outcomes needs only means, and
+ * one that adds nothing only a pass forward. Any other becomes a chain. If no graph suits, the
+ * evaluator takes the node apart. */
 #include "markov/outcomes.h"
 #include "eval/parts.h"
 #include "eval/rolls.h"
+#include "markov/absorption.h"
 #include "markov/unfold.h"
 #include "recursion/calls.h"
 #include "truncation/analysis.h"
@@ -20,7 +22,7 @@ static enum attempt obstructed_if_unsuited(enum attempt result, struct explorer 
     return result == ATTEMPT_UNSUITED ? done_if(dice_fail_obstructed(explorer)) : result;
 }
 
-/* ---- Few outcomes. ---- */
+/* ---- With no chain. ---- */
 
 /* Outcomes with bounds on their chances, which are above 0 unless they are exact. */
 static struct pmf *pmf_of_bounds(const struct solving *solving, const struct bounds *chances) {
@@ -127,10 +129,8 @@ static enum attempt split_mean(struct bounds *chances, const struct solving *sol
     return result;
 }
 
-static enum attempt answer_by_means(struct solving *solving) {
+static enum attempt answer_by_means(struct solving *solving, bool rounds, bool plain) {
     const struct step_summary *summary = &solving->summary;
-    const bool rounds = solving->subproblem->bits > 0 && summary->steps > MANY_STEPS;
-    const bool plain = !summary->adds && !summary->chooses;
     if (summary->outcome_count == 0 || summary->outcome_count > FEW_OUTCOMES ||
         (plain ? !rounds : summary->outcome_count != 2 || !summary->numbers || summary->discards))
         return ATTEMPT_UNSUITED;
@@ -143,7 +143,37 @@ static enum attempt answer_by_means(struct solving *solving) {
         result = made(&solving->pmf, pmf_of_bounds(solving, chances));
     for (size_t i = 0; i < FEW_OUTCOMES; i++)
         dice_bounds_clear(&chances[i]);
+    return result;
+}
+
+/* It passes over all the states, so it suits no small part of a graph. */
+static enum attempt answer_by_absorption(struct solving *solving) {
+    struct explorer *explorer = solving->explorer;
+    if (solving->summary.outcome_count == 0 ||
+        4 * solving->summary.steps < (double)explorer->graph.step_count)
+        return ATTEMPT_UNSUITED;
+    struct dist *boxes = NULL;
+    mpq_t kept;
+    mpq_init(kept);
+    enum attempt result =
+        dice_absorption(&boxes, kept, &explorer->means, solving->start.target, least_bits(solving));
+    if (result == ATTEMPT_DONE)
+        result = made(&solving->pmf, dice_pmf_keeping(dice_pmf_of_boxes(boxes, explorer->evaluator),
+                                                      kept, explorer->evaluator));
+    mpq_clear(kept);
+    return result;
+}
+
+static enum attempt answer_without_chain(struct solving *solving) {
     struct evaluator *evaluator = solving->explorer->evaluator;
+    const struct step_summary *summary = &solving->summary;
+    if (solving->subproblem->data || evaluator->truncation.allows_steps)
+        return ATTEMPT_UNSUITED;
+    const bool rounds = solving->subproblem->bits > 0 && summary->steps > MANY_STEPS;
+    const bool plain = !summary->adds && !summary->chooses;
+    enum attempt result = answer_by_means(solving, rounds, plain);
+    if (result == ATTEMPT_UNSUITED && rounds && plain)
+        result = answer_by_absorption(solving);
     if (result == ATTEMPT_DONE)
         dice_record_chain(dice_enter_key(solving->subproblem->key, evaluator), solving->pmf, NULL,
                           evaluator);
@@ -352,12 +382,10 @@ static enum attempt answer_by_graph(struct solving *solving) {
         result = dice_explore(explorer, solving->start.target);
     if (result != ATTEMPT_DONE)
         return result;
-    if (!dice_summarise(&solving->summary, &explorer->means, solving->start,
-                        solving->start.target == explorer->sole_start))
-        result = ATTEMPT_FAILED;
-    else
-        result = subproblem->data || evaluator->truncation.allows_steps ? ATTEMPT_UNSUITED
-                                                                        : answer_by_means(solving);
+    result = dice_summarise(&solving->summary, &explorer->means, solving->start,
+                            solving->start.target == explorer->sole_start)
+                 ? answer_without_chain(solving)
+                 : ATTEMPT_FAILED;
     if (result == ATTEMPT_UNSUITED)
         result = answer_by_chain(solving);
     mpq_clear(solving->summary.unit);
