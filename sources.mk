@@ -735,6 +735,7 @@ test_sources = \
 	tests/test_grids.c \
 	tests/test_lang.c \
 	tests/test_library.c \
+	tests/test_loop.c \
 	tests/test_macros.c \
 	tests/test_notation.c \
 	tests/test_order.c \
@@ -754,6 +755,7 @@ test_sources = \
 	tests/test_sync.c \
 	tests/test_threads.c \
 	tests/test_unbounded.c \
+	tests/test_values.c \
 	tests/test_verify.c \
 	tests/test_verify_command.c \
 	tests/test_verify_inputs.c \

@@ -182,6 +182,13 @@ static const struct {
     {"def f(n) = if n = 0 then 0 else f(n-1); f(9223372036854775807)", "", 3, "memory"},
     {"def f(a, b) = if a <= 0 or b <= 0 then a > 0 else f(a - d8, b - d6); f(50000, 50000)", "", 3,
      "a sample suggests"},
+    {"def f(x, y) = if abs(x) = 4000 or abs(y) = 4000 then 0 else let (a, b) = d{(1,0), (-1,0), "
+     "(0,1), (0,-1)} in 1 + f(x+a, y+b); f(0, 0)",
+     "--mean", 3, "a sample suggests"},
+    {"def f(a, b) = if a <= 0 or b <= 0 then a - b else if a + b = 30 then f(a, b) else f(a - d3, "
+     "b "
+     "- d3); f(60, 60)",
+     "", 2, "may never end"},
     {"def f(n) = if n <= 0 then 0 else d2 + f(n - d2); f(200000)", "", 3, "of work"},
     {"def f = if d6 = 6 then 1 else 2*f; f", "", 2, "inside a calculation"},
     {"def f = if d3 = 1 then f + f else 1; f", "", 2, "inside a calculation"},
@@ -239,6 +246,31 @@ START_TEST(rounded_chains_print_the_digits_of_exact_ones) {
     char *rounded = dice_copy_string(shell("dicecalc %s", rolls[_i]).out);
     ck_assert_uint_gt(strlen(rounded), 20);
     ck_assert_str_eq(rounded, shell("dicecalc %s --decimal --exact | cut -f 1,2", rolls[_i]).out);
+    dice_free(rounded);
+}
+END_TEST
+
+/* Graphs that add nothing: with no cycle, with cycles of one state and of several, with a
+ * condition, with outcomes that are no numbers, and with a component too large for one pass. */
+static const char *const ABSORBED[] = {
+    "def f(x, n) = if n = 0 then x else f(max(0, x + d{-1, 0, 2:10^-30}), n - 1); f(0, 40)",
+    "def f(a, b) = if b <= 0 then a else if a <= 0 then -b else f(a - (d20>=11)*d8, b - "
+    "(d20>=9)*d6); f(20, 20)",
+    "def f(a, b, t) = if a <= 0 or b <= 0 then (a - b) / 3 else let r = d6 in if r > 3 then f(a, "
+    "b, "
+    "(t + r) % 4) else f(a - r*(t = 0), b - t, r); f(14, 25, 0)",
+    "def f(a, b) = if a <= 0 or b <= 0 then (a, b) else let r = d7 - 1 in f(a - d3 + 1, b - r) "
+    "given r != 4; f(20, 30)",
+    "def f(x, y) = if abs(x) = 13 or abs(y) = 12 then x else let (a, b) = d{(1,0), (-1,0), (0,1), "
+    "(0,-1):2} in f(x+a, y+b); f(0, 0)"};
+
+START_TEST(absorption_prints_the_digits_of_exact_chains) {
+    char *rounded = dice_copy_string(shell("dicecalc -q '%s'", ABSORBED[_i]).out);
+    ck_assert_uint_gt(strlen(rounded), 200);
+    ck_assert_msg(
+        strcmp(rounded,
+               shell("dicecalc -q '%s' --decimal --exact | cut -f 1,2", ABSORBED[_i]).out) == 0,
+        "%s", ABSORBED[_i]);
     dice_free(rounded);
 }
 END_TEST
@@ -388,6 +420,7 @@ Suite *recursion_suite(void) {
                         COUNT_OF(ROUNDED_CHAINS));
     tcase_add_loop_test(tests, rounded_chains_print_the_digits_of_exact_ones, 0, 3);
     tcase_add_loop_test(tests, bounded_means_print_the_digits_of_exact_ones, 0, 5);
+    tcase_add_loop_test(tests, absorption_prints_the_digits_of_exact_chains, 0, COUNT_OF(ABSORBED));
     tcase_add_test(tests, explain_estimates_a_recursion);
     tcase_add_test(tests, parallel_lines_are_not_taken_for_a_large_graph);
     tcase_add_test(tests, cached_readings_keep_to_their_arguments);

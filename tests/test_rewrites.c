@@ -110,6 +110,26 @@ START_TEST(arithmetic_on_names_matches_plain_loops) {
 }
 END_TEST
 
+START_TEST(quotients_of_names_match_plain_loops) {
+    static const char *const heads[] = {"let x = d17, y = d18/2 in ",
+                                        "let x = 2*d17 - 17, y = -d16 in ",
+                                        "let x = d17, y = d16 - 5 in "};
+    static const char *const forms[] = {"(x/y > 1)",
+                                        "(y/(x + y/3) <= 0.4)",
+                                        "x",
+                                        "y",
+                                        "(-2/3)",
+                                        "($/$ > $)",
+                                        "($/y = x/$)",
+                                        "floor($/y + $/x)",
+                                        "(abs($/x - 1) < 0.5)",
+                                        "round(min($/y, 2) % (3/x) * 5)",
+                                        "((if x > 4 then $/y else $)^2 > 2)",
+                                        "(x/y and $)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 5, COUNT_OF(forms));
+}
+END_TEST
+
 START_TEST(names_are_eliminated_through_conditions_and_products) {
     static const char *const heads[] = {
         "let a = d3, b = d4, c = d3-2, e = d20 in ",
@@ -544,6 +564,32 @@ START_TEST(moments_of_polynomials_match_tables) {
 }
 END_TEST
 
+START_TEST(moments_of_rolled_amounts_match_tables) {
+    static const char *const heads[] = {"let x = d3 + 1 in ", "let x = d{2, 5} in ",
+                                        "let x = 2d2, y = d(x) in y * "};
+    static const char *const forms[] = {"d(x)",
+                                        "(x - 2)d(x - 1)",
+                                        "(2*x - d3)d2cs2",
+                                        "binomial(x, 1/3)",
+                                        "(5 - x)d2",
+                                        "count(2d3, x)",
+                                        "x",
+                                        "(x)#($)",
+                                        "($ - $)",
+                                        "($ * $)",
+                                        "(if d2 = 1 then $ else 0)"};
+    for (int i = 0; i < 200; i++) {
+        struct text text = {0};
+        text_put(&text, heads[random_below(COUNT_OF(heads))]);
+        text_put(&text, "(0 + ");
+        put_body(&text, forms, 7, COUNT_OF(forms), 1);
+        text_put(&text, ")");
+        check_moments_against_table(dice_text_string(&text));
+        dice_text_free(&text);
+    }
+}
+END_TEST
+
 /* The argument `a` is often an accumulator, and the calls are often in products. */
 START_TEST(moments_of_recursions_match_tables) {
     static const char *const ends[] = {"a",   "a",   "a + d2", "1",    "d3 - a",
@@ -640,8 +686,10 @@ Suite *rewrites_suite(void) {
     TCase *tests = NULL;
     Suite *suite = new_suite("rewrites", &tests);
     tcase_add_test(tests, moments_of_polynomials_match_tables);
+    tcase_add_test(tests, moments_of_rolled_amounts_match_tables);
     tcase_add_test(tests, moments_of_recursions_match_tables);
     tcase_add_test(tests, arithmetic_on_names_matches_plain_loops);
+    tcase_add_test(tests, quotients_of_names_match_plain_loops);
     tcase_add_test(tests, names_are_eliminated_through_conditions_and_products);
     tcase_add_test(tests, linear_names_and_trials_match_plain_loops);
     tcase_add_test(tests, calls_and_tuples_written_out_match_plain_loops);

@@ -148,6 +148,8 @@ static double compare_with_exact(const char *roll, uint64_t bits) {
 static const char *const hard_rolls[] = {
     "12" WIDE "kh6",
     "12" WIDE "kl5",
+    "40" WIDE "kh1",
+    "40" WIDE "kl3",
     "12" SIGNED "dl3dh4",
     "pool(5" WIDE ", 6" SIGNED ", 4d4)kh7",
     "count(highest(12" WIDE ", 7), >= 3)",
@@ -187,6 +189,7 @@ END_TEST
 static const char *const everyday_rolls[] = {
     "90d8kh45",
     "pool(25d6, 25d8, 25d10)kh30",
+    "700d{1..40, 41:3}kh4",
     "70d6dl20dh20",
     "(((d4)d6)d8)d6",
     "(40d6)d6",

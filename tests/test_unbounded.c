@@ -478,6 +478,11 @@ static const char *const ANSWERS[][2] = {
     {"'each(i in 1..600, geometric(i/600))' --mean", "4184.98705318176"},
     {"'floor(1.1^d6!)' --mean", "1.20993591534088"},
     {"'floor(1.3^d6!)' --mean --digits 9", "9.47506675"},
+    /* The mean of d20! is 210/19, and that of d100! is 5050/99. */
+    {"'(d20!)d(d100!)' --mean --exact", "9485/33"},
+    {"'(d20!)d(d100! + 1 - 0*d2) + 0*max(d20!*d20!, 9)' --mean", "292.950558213716"},
+    {"'def f(x) = if x >= 100 then x else f(x + d6!); f(0)' --stats --digits 3 | head -n 2",
+     "min 100 max inf"},
     /* What only seems to leave its domain. */
     {"'let x = d6! * d6! in if x != 5 then 1/(x - 5) else 0' --sum 0", "0.0555555555555556"},
     {"'let a = d3!, b = d3! in if a > b then (a - b - 1)d2 + a else 0' --sum 0", "0.625"},

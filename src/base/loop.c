@@ -57,7 +57,11 @@ static double bytes_ahead(struct loop *loop) {
     if (later < SAMPLE_BYTES)
         return 0;
     const double half = (double)loop->done / 2;
-    const double ratio = fmax(0, later / earlier - UNSEEN_OVERLAPS * (double)loop->block / half);
+    /* About so many blocks of the second half brought nothing new. By chance that may be too few.
+     */
+    const double blocks = half / (double)loop->block;
+    const double overlaps = (1 - later / earlier) * blocks;
+    const double ratio = fmax(0, 1 - (overlaps + OVERLAP_DEVIATIONS * sqrt(overlaps + 1)) / blocks);
     const double halves = (double)(loop->count - loop->done) / half;
     return WITHOUT_REPLACEMENT * later * ratio * (1 - pow(ratio, halves)) / (1 - ratio);
 }

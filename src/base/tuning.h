@@ -31,10 +31,9 @@ enum {
 #define SAMPLE_BYTES 1e7
 enum { MOST_BLOCKS = 1 << 14 };
 
-/* By chance, so many fewer blocks than usual may have had results that came before. And a loop
- * takes no turn twice, so near its end it finds less than random turns would, by at most this
- * factor. */
-#define UNSEEN_OVERLAPS 2.0
+#define OVERLAP_DEVIATIONS 2.0
+
+/* A loop takes no turn twice, so its rest finds less than random turns would, by at most this. */
 #define WITHOUT_REPLACEMENT 0.78
 
 /* Starting a thread has to be worth at least this much work. */

@@ -161,7 +161,8 @@ static void free_sampler(struct sampler *sampler) {
 struct sample {
     double seconds, bytes;               /* of the steps to come */
     double window_seconds, window_bytes; /* of those that have no fewer states */
-    double states, weights;              /* at present */
+    double states, cells, weights;       /* at present */
+    double rows;                         /* of the result */
     double most_cells;                   /* in one step */
 };
 
@@ -181,7 +182,7 @@ static struct sample take_sample(const struct fold_program *program, const struc
     double cells = (double)start->length;
     double weights = cells;
     double stored = weights;
-    struct sample sample = {.states = states, .weights = weights};
+    struct sample sample = {.states = states, .cells = cells, .weights = weights};
     for (size_t i = 0; i < route->step_count; i++) {
         const struct route_step *step = &route->steps[i];
         dice_machine_enter(&sampler.machine, i);
@@ -196,16 +197,13 @@ static struct sample take_sample(const struct fold_program *program, const struc
         sample.most_cells = fmax(sample.most_cells, cells);
         if (i < progress.steps) {
             sample.states = states;
+            sample.cells = cells;
             sample.weights = weights;
             continue;
         }
         const double key_bytes = (double)(sampler.machine.after_count * sizeof(int64_t));
         sample.seconds += seconds;
-        const double bytes = fmax((stored_before + stored) * number_bytes,
-                                  i + 1 < route->step_count
-                                      ? 0
-                                      : weights * number_bytes +
-                                            dice_vector_cost(progress.arithmetic, cells).memory);
+        const double bytes = (stored_before + stored) * number_bytes;
         sample.bytes = fmax(sample.bytes, states * (key_bytes + STATE_BYTES) + bytes);
         /* With no fewer states, the throws span no more of their windows than they do now. */
         if (states >= sample.states) {
@@ -213,9 +211,17 @@ static struct sample take_sample(const struct fold_program *program, const struc
             sample.window_seconds += seconds;
         }
     }
+    sample.rows = cells;
     free_sampler(&sampler);
     dice_free(steps_left);
     return sample;
+}
+
+/* If throws meet no more often in the end than they do now, the rows are no fewer than the present
+ * weights, whose true number is known. */
+static double table_bytes_after(const struct sample *sample, struct sweep_progress progress) {
+    const double known = sample->rows >= sample->cells ? progress.weights * FILLED_SHARE : 0;
+    return dice_vector_cost(progress.arithmetic, fmax(sample->rows, known)).memory;
 }
 
 bool dice_sweep_forecast(const struct fold_program *program, const struct dist *start,
@@ -241,6 +247,8 @@ bool dice_sweep_forecast(const struct fold_program *program, const struct dist *
             most.window_seconds = fmax(most.window_seconds, sample.window_seconds);
             most.bytes = fmax(most.bytes, sample.bytes);
             most.window_bytes = fmax(most.window_bytes, sample.window_bytes);
+            most.rows = fmax(most.rows, sample.rows);
+            most.cells = fmax(most.cells, sample.cells);
             most.states = fmax(most.states, sample.states);
             most.weights = fmax(most.weights, sample.weights);
             /* If hardly two throws met, there are more states than so few can tell. */
@@ -248,8 +256,9 @@ bool dice_sweep_forecast(const struct fold_program *program, const struct dist *
         }
         const double missed = fmin(progress.weights / most.weights, MOST_MISSED);
         const double bytes = most.bytes * fmax(1, (double)progress.states / most.states);
-        if (!dice_work_afford(work, fmax(most.seconds, most.window_seconds * missed / 2),
-                              fmax(bytes, most.window_bytes * missed)))
+        if (!dice_work_afford(
+                work, fmax(most.seconds, most.window_seconds * missed / 2),
+                fmax(fmax(bytes, table_bytes_after(&most, progress)), most.window_bytes * missed)))
             return false;
     }
     return true;
