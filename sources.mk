@@ -334,6 +334,8 @@ library_sources = \
 	src/model/inline.h \
 	src/model/kinds.c \
 	src/model/kinds.h \
+	src/model/linearity.c \
+	src/model/linearity.h \
 	src/model/marks.h \
 	src/model/model.c \
 	src/model/model.h \

@@ -275,6 +275,26 @@ START_TEST(absorption_prints_the_digits_of_exact_chains) {
 }
 END_TEST
 
+/* The mean of each has to be that of its exact table, which takes no rewrite and no rounding. */
+START_TEST(means_of_functions_of_a_recursion_match_their_tables) {
+    static const char *const uses[] = {"max(F, 5)",
+                                       "let r = F in r given r > 0",
+                                       "let r = F in r*r",
+                                       "d6 * F * 2d2",
+                                       "4#F",
+                                       "highest((d3)#F)",
+                                       "let u = F, v = F in abs(u - v) + u - v"};
+    const char *format =
+        "dicecalc -q 'def f(a, b) = if a <= 0 or b <= 0 then a else let x = d6, y = d5 in if x > y "
+        "then f(a, b - x + y) else f(a - d5 + 1, b - d5); def F = f(16, 18); %s' %s";
+    char *mean = dice_copy_string(shell(format, uses[_i], "--mean").out);
+    ck_assert_uint_gt(strlen(mean), 10);
+    ck_assert_str_eq(
+        mean, shell(format, uses[_i], "--stats --decimal --exact | grep ^mean | cut -f 2").out);
+    dice_free(mean);
+}
+END_TEST
+
 /* Graphs that are solved in pairs of doubles: with many small cycles, with one that needs
  * multigrid, with three outcomes and a condition, and with a chance far below the least double. */
 START_TEST(bounded_means_print_the_digits_of_exact_ones) {
@@ -421,6 +441,7 @@ Suite *recursion_suite(void) {
     tcase_add_loop_test(tests, rounded_chains_print_the_digits_of_exact_ones, 0, 3);
     tcase_add_loop_test(tests, bounded_means_print_the_digits_of_exact_ones, 0, 5);
     tcase_add_loop_test(tests, absorption_prints_the_digits_of_exact_chains, 0, COUNT_OF(ABSORBED));
+    tcase_add_loop_test(tests, means_of_functions_of_a_recursion_match_their_tables, 0, 7);
     tcase_add_test(tests, explain_estimates_a_recursion);
     tcase_add_test(tests, parallel_lines_are_not_taken_for_a_large_graph);
     tcase_add_test(tests, cached_readings_keep_to_their_arguments);

@@ -1,5 +1,5 @@
 /* Totals, counts and products of independent dice, which need no throws: powers of one die, and
- * keeps by rank. A die is rolled many times, so it is never rounded. */
+ * keeps by rank. A die is rolled many times, so it is seldom rounded. */
 #include "eval/lattice.h"
 #include "eval/moments.h"
 #include "eval/parts.h"
@@ -71,6 +71,21 @@ static bool is_independent(const struct node *throw) {
             return false;
     return throw->kind == NODE_POOL || throw->kind == NODE_GROUP || dice_copies_behind(throw) ||
            rolls_for_each(throw);
+}
+
+/* A recursion's table is far quicker rounded. Its error then counts once for each die. */
+static struct pmf *die_for(const struct pmf *count, const struct node *throw,
+                           struct evaluator *evaluator) {
+    if (throw->kind != NODE_COPIES || !throw->recursive || count->dist->length == 0)
+        return dice_one_die(throw, evaluator);
+    struct work *work = &evaluator->work;
+    const double earlier = work->error;
+    work->error = 0;
+    struct pmf *die = dice_evaluate_rounded(throw->operands[1], evaluator);
+    const double error = work->error;
+    work->error = earlier;
+    dice_work_round(work, error * (double)dist_max(count->dist));
+    return die;
 }
 
 static struct pmf *number_of_dice(const struct node *copies, struct evaluator *evaluator) {
@@ -173,7 +188,9 @@ static struct pmf *read_copies(const struct node *reading, const struct node *th
     if (reading->kind != NODE_PRODUCT && !afford_most_copies(reading, throw, evaluator))
         return NULL;
     struct pmf *count = number_of_dice(dice_copies_behind(throw), evaluator);
-    struct pmf *die = count ? dice_contribution(reading, throw, evaluator) : NULL;
+    struct pmf *die = !count                        ? NULL
+                      : reading->kind == NODE_COUNT ? dice_contribution(reading, throw, evaluator)
+                                                    : die_for(count, throw, evaluator);
     struct pmf *all = NULL;
     if (die && reading->kind == NODE_PRODUCT && die->dist->length <= 2) {
         /* Such dice have no more throws than products. */
@@ -304,7 +321,8 @@ static bool add_sort(struct ranking *ranking, const struct node *node) {
         sort->explode = copies->operands[1];
         return dice_explosion_pmfs(&sort->parts[0], &sort->parts[1], sort->explode, evaluator);
     }
-    sort->parts[0] = copies ? dice_one_die(node, evaluator) : dice_evaluate(node, evaluator);
+    sort->parts[0] =
+        copies ? die_for(sort->count, node, evaluator) : dice_evaluate(node, evaluator);
     return sort->parts[0] != NULL;
 }
 

@@ -48,6 +48,7 @@ enum { SPARE_WIDE_BITS = 32 }; /* for the number of roundings in a large graph *
 #define SEARCH_STATE_SECONDS 2e-8 /* finding its component */
 #define SEARCH_STEP_SECONDS 1e-9
 #define MOST_KEPT_WEIGHT_BITS 1e4     /* of one state, where its weights may be rounded */
+enum { MANY_BRANCHES = 5 };           /* of two rolls in a row, to be worth a state between them */
 #define UNFOLD_SECONDS 2.5e-7         /* a step of the chain */
 #define LEAST_CHAIN_STATE_BYTES 200.0 /* with its class and its mass */
 #define CHAIN_STATE_BYTES 400.0       /* with its key and a few steps */

@@ -1,6 +1,6 @@
 /* A state of the chain is one of the graph, with the sign that its outcome has in the whole and the
- * state that follows once it has ended. Only calls and the terms of sums become states: a step goes
- * on through the others. */
+ * state that follows once it has ended. Only calls, the terms of sums and a large roll after
+ * another become states: a step goes on through the others. */
 #include "markov/unfold.h"
 
 #include "markov/tuning.h"
@@ -138,6 +138,7 @@ struct path {
     mpz_srcptr ways, total;
     int64_t reward, sign;
     size_t next;
+    uint32_t ends; /* of the roll that it last passed */
 };
 
 static size_t state_for(struct unfolding *unfolding, uint32_t origin, int64_t sign, size_t next) {
@@ -186,11 +187,17 @@ static enum attempt end_path(struct unfolding *unfolding, size_t target, struct 
 
 static enum attempt leave(struct unfolding *unfolding, uint32_t state, struct path path);
 
+/* A step that went on through one roll after another would have as many ends as their product. */
+static bool is_kept(const struct step_shape *shape, struct path path) {
+    return shape->is_call || (shape->kind == STATE_CHANCE && shape->count >= MANY_BRANCHES &&
+                              path.ends >= MANY_BRANCHES);
+}
+
 static enum attempt take_step(struct unfolding *unfolding, struct graph_step step,
                               struct path path) {
     const struct graph *graph = unfolding->means->graph;
     if (step.target == CHAIN_DISCARD)
-        return end_path(unfolding, CHAIN_DISCARD, (struct path){path.ways, path.total, 0, 1, 0});
+        return end_path(unfolding, CHAIN_DISCARD, (struct path){path.ways, path.total, 0, 1, 0, 0});
     if (!unfolding->unit && step.target == CHAIN_END)
         path.reward = dice_box(graph->store, step.map.reward);
     else if (unfolding->unit && !add_reward(&path, step.map.reward, 1, unfolding))
@@ -198,7 +205,7 @@ static enum attempt take_step(struct unfolding *unfolding, struct graph_step ste
     path.sign *= step.map.factor.id;
     if (step.target == CHAIN_END)
         return end_path(unfolding, path.next, path);
-    return shape_of(graph, step.target)->is_call
+    return is_kept(shape_of(graph, step.target), path)
                ? end_path(unfolding, state_for(unfolding, step.target, path.sign, path.next), path)
                : leave(unfolding, step.target, path);
 }
@@ -239,6 +246,7 @@ static enum attempt leave(struct unfolding *unfolding, uint32_t state, struct pa
     enum attempt result = ATTEMPT_DONE;
     if (mpz_cmp_ui(path.total, 1) == 0) {
         path.total = shape->weights->total;
+        path.ends = shape->count;
         for (size_t i = 0; result == ATTEMPT_DONE && i < shape->count; i++) {
             path.ways = shape->weights->each[i];
             result = take_step(unfolding, step_of(graph, state, i), path);
@@ -248,7 +256,7 @@ static enum attempt leave(struct unfolding *unfolding, uint32_t state, struct pa
     mpz_t ways, total;
     mpz_inits(ways, total, NULL);
     mpz_mul(total, path.total, shape->weights->total);
-    const struct path branch = {ways, total, path.reward, path.sign, path.next};
+    const struct path branch = {ways, total, path.reward, path.sign, path.next, shape->count};
     for (size_t i = 0; result == ATTEMPT_DONE && i < shape->count; i++) {
         mpz_mul(ways, path.ways, shape->weights->each[i]);
         result = take_step(unfolding, step_of(graph, state, i), branch);
@@ -282,7 +290,7 @@ enum attempt dice_unfold(struct unfolded *unfolded, struct means *means, struct 
     while (result == ATTEMPT_DONE && unfolding.waiting_count > 0) {
         const size_t state = unfolding.waiting[--unfolding.waiting_count];
         const struct continuation own = unfolding.continuations[state];
-        const struct path path = {one, one, 0, own.sign, own.next};
+        const struct path path = {one, one, 0, own.sign, own.next, 1};
         result = unfolded->origins[state] == CHAIN_END
                      ? take_step(&unfolding, start, path)
                      : leave(&unfolding, unfolded->origins[state], path);

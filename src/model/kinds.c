@@ -41,7 +41,8 @@ static bool is_just(struct kind_set set, size_t bit) {
 void dice_mark_numeric_names(struct model *model, const struct kinds *kinds) {
     for (size_t i = 0; i < model->node_count; i++)
         model->nodes[i]->numeric =
-            model->nodes[i]->kind == NODE_VARIABLE && is_just(kinds[i].whole, NUMBER_BIT);
+            (model->nodes[i]->kind == NODE_VARIABLE || model->nodes[i]->kind == NODE_CALL) &&
+            is_just(kinds[i].whole, NUMBER_BIT);
 }
 
 size_t dice_numeric_tuple_length(const struct kinds *kinds) {

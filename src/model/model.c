@@ -182,7 +182,7 @@ static bool gives_numbers(const struct node *node, size_t *branches) {
     case NODE_LET:
         return gives_numbers(node->operands[1], branches);
     case NODE_CALL:
-        return !node->recursive && gives_numbers(node->definition->body, branches);
+        return node->recursive ? node->numeric : gives_numbers(node->definition->body, branches);
     case NODE_IF:
     case NODE_GROUP:
     case NODE_POOL:

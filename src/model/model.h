@@ -146,7 +146,7 @@ struct node {
     bool explodes;    /* it reaches a NODE_EXPLODE that is not `once` */
     bool waits;       /* it reaches a NODE_NEGBINOMIAL */
     bool parameter;   /* it is a number from --for, which differs in the next roll of the grid */
-    bool numeric;     /* it is a name, and has only numbers as its value or in its throw */
+    bool numeric;     /* it is a name or a call, and has only numbers, also in a throw */
     size_t *needs;    /* the slots that it reads and does not fill itself, ascending */
     size_t need_count;
     size_t depth; /* of the longest path down, through calls that are not recursive */

@@ -7,6 +7,7 @@
 #include "model/gather.h"
 #include "model/hoist.h"
 #include "model/inline.h"
+#include "model/linearity.h"
 #include "model/sink.h"
 #include "model/unroll.h"
 
@@ -120,7 +121,7 @@ static const struct node *move_lets(struct rewriter *rewriter, const struct node
         needs_slot(body, node->slot) ? dice_sink_let(model, node->slot, value, body) : NULL;
     *moved += result != NULL;
     ++*lets;
-    if (!result && !node->recursive &&
+    if (!result &&
         (result = dice_merge_lets(model, node->slot, value, body, &rewriter->visits)) != NULL)
         *moved += 2;
     return result ? result : dice_with_operands(model, node, (const struct node *[]){value, body});
@@ -152,8 +153,6 @@ static const struct node *simplify_lets(struct rewriter *rewriter, const struct 
     return (loops && moved < 2) || result->depth > MAX_MODEL_DEPTH ? in_place : result;
 }
 
-static const struct node *spread_lets(const struct node *node, void *model);
-
 static const struct node *simplify_operands(struct rewriter *rewriter, const struct node *node) {
     const struct node **operands = dice_operands_of(node);
     for (size_t i = 0; i < node->count; i++)
@@ -161,7 +160,7 @@ static const struct node *simplify_operands(struct rewriter *rewriter, const str
             node->kind == NODE_SEQUENCE || node->kind == NODE_STATIONARY ||
             node->kind == NODE_MOMENT)
             operands[i] = simplify(rewriter, node->kind == NODE_MOMENT && node->order == 1
-                                                 ? spread_lets(operands[i], rewriter->model)
+                                                 ? dice_with_same_mean(rewriter->model, operands[i])
                                                  : operands[i]);
     node = dice_with_operands(rewriter->model, node, operands);
     dice_free(operands);
@@ -297,70 +296,7 @@ const struct model *dice_model_for_moments(const struct model *model) {
     return simplified_from(dice_model_derive(model), model->root, true);
 }
 
-/* ---- Linearity of the mean. ---- */
-
-struct spreader {
-    struct model *model;
-    const struct node *let;
-};
-
-static const struct node *spread(const struct node *node, void *data);
-
-/* Whether the node adds up something that it reads of a sample or a throw, for each value of a
- * fixed throw. */
-static bool sums_over_places(const struct node *node, const struct node *let) {
-    return node->kind == NODE_TOTAL && !node->random && node->need_count == 1 &&
-           node->operands[0]->kind == NODE_EACH &&
-           node->operands[0]->operands[0]->need_count == 0 && is_read_in_place(let->operands[0]);
-}
-
-/* Such a sum has the mean of one term, chosen at random, times the number of terms. */
-static const struct node *spread_over_each(const struct node *each, struct spreader *spreader) {
-    struct model *model = spreader->model;
-    const char *at = each->at;
-    const struct node *throw = each->operands[0];
-    const struct node *count =
-        dice_model_add(model, &(struct node){.kind = NODE_COUNT, .at = at, OPERANDS(throw)});
-    const struct node *draw = dice_model_add(
-        model, &(struct node){
-                   .kind = NODE_DRAW, .at = at, OPERANDS(throw, dice_model_number(model, 1, at))});
-    const struct node *one =
-        dice_model_add(model, &(struct node){.kind = NODE_TOTAL, .at = at, OPERANDS(draw)});
-    const struct node *term =
-        dice_model_let(model, each->slot, one, spread(each->operands[1], spreader));
-    return dice_model_add(
-        model,
-        &(struct node){.kind = NODE_IF,
-                       .at = at,
-                       OPERANDS(count, dice_model_pair(model, count, OP_MULTIPLY, term), count)});
-}
-
-/* Gives each term its own copy of the let. */
-static const struct node *spread(const struct node *node, void *data) {
-    struct spreader *spreader = data;
-    struct model *model = spreader->model;
-    const struct node *let = spreader->let;
-    if (!needs_slot(node, let->slot))
-        return node;
-    if (sums_over_places(node, let))
-        return spread_over_each(node->operands[0], spreader);
-    if (!dice_is_linear_in(node, let->slot) ||
-        model->node_count > model->base->node_count + MOST_REWRITE_VISITS)
-        return dice_with_operand(model, let, 1, node);
-    return dice_mapped(model, node, spread, spreader);
-}
-
-static const struct node *spread_lets(const struct node *node, void *model) {
-    if (node->conditional || node->recursive || !node->random)
-        return node;
-    if (node->kind != NODE_LET)
-        return is_sum(node) ? dice_mapped(model, node, spread_lets, model) : node;
-    const struct node *body = spread_lets(node->operands[1], model);
-    return needs_slot(body, node->slot) ? spread(body, &(struct spreader){model, node})
-                                        : dice_with_operand(model, node, 1, body);
-}
-
 const struct model *dice_model_for_mean(const struct model *model) {
     struct model *derived = dice_model_derive(model);
-    return simplified_from(derived, spread_lets(model->root, derived), true);
+    return simplified_from(derived, dice_with_same_mean(derived, model->root), true);
 }

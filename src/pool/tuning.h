@@ -55,9 +55,9 @@ enum { FEW_DEALT = 64 };
 #define FORECAST_SHARE 0.125
 #define FORECAST_MOST_SECONDS 0.5
 #define SAMPLED_STEP_SECONDS 8e-8 /* one throw of a sample, apart from its instructions */
-#define FILLED_SHARE 0.25         /* of the weights in a window, the least that are usually not 0 */
-#define MOST_MISSED 30.0          /* by which the weights that a sample spans are scaled up */
-enum { FORECAST_ROUNDS = 3 };     /* of samples, each four times the size of the last */
+#define FILLED_SHARE 0.4      /* of the weights in a window, which they fill as a triangle does */
+#define MOST_MISSED 30.0      /* by which the weights that a sample spans are scaled up */
+enum { FORECAST_ROUNDS = 3 }; /* of samples, each four times the size of the last */
 
 /* A sum with at least this many values is kept beside the cells and not in the states, provided
  * that its terms are as close together as PACKED_GAPS asks. */

@@ -102,6 +102,18 @@ static enum attempt exact_pmf(struct pmf **pmf, const struct node *node,
     return dice_exact_table(pmf, node, evaluator);
 }
 
+bool dice_needs_table_of_call(const struct node *node, const struct evaluator *evaluator) {
+    if (!node->recursive || node->chooses || node->kind == NODE_CALL)
+        return false;
+    if (node->kind != NODE_LET && node->kind != NODE_IF && !is_sum(node))
+        return !dice_has_moment_rule(node, evaluator);
+    bool needs = true;
+    for (size_t i = !is_sum(node); needs && i < node->count; i++)
+        needs =
+            !node->operands[i]->recursive || dice_needs_table_of_call(node->operands[i], evaluator);
+    return needs;
+}
+
 enum attempt dice_exact_moments(struct moments *moments, unsigned order,
                                 struct evaluator *evaluator) {
     const struct moment_rules rules = {order, unbounded_moments, exact_pmf, .truncates = false};
@@ -386,7 +398,7 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
         widen_moment(moment, fmax(fmax(rounding, truncation), allowed - (double)bits) + 1.01);
         return ATTEMPT_DONE;
     }
-    goal->rounding_bits = level->rounding > 0 ? rounding - allowed - log2(level->rounding) : 0;
+    goal->rounding_bits = isfinite(rounding) ? rounding - allowed - log2(level->rounding) : 0;
     const double best_share = share_of_bits(level, order, INFINITY);
     goal->error_bits =
         agrees ? 0 : fmax(6 / best_share, level->error_bits + (truncation - allowed) / best_share);
@@ -420,8 +432,7 @@ static enum attempt approach(struct refined *refined, const struct level *level,
                              const struct level *best, const struct goal *goal, unsigned order,
                              dice_context *context) {
     const bool agrees = rolls_agree(&level->coupling);
-    const bool by_own_chain =
-        refined->model->root->recursive && exact_way(refined, level) == BY_PARTS;
+    const bool by_own_chain = refined->has_own_chain && exact_way(refined, level) == BY_PARTS;
     const double seconds =
         isinf(goal->error_bits) || by_own_chain
             ? INFINITY
@@ -436,7 +447,8 @@ static enum attempt approach(struct refined *refined, const struct level *level,
     if (result == ATTEMPT_UNSUITED)
         result =
             try_exactly(refined, level, order, isinf(seconds) ? seconds : QUICK_SECONDS, context);
-    if (result == ATTEMPT_UNSUITED && by_own_chain && isinf(goal->error_bits) && !agrees)
+    if (result == ATTEMPT_UNSUITED && refined->model->root->recursive &&
+        exact_way(refined, level) == BY_PARTS && isinf(goal->error_bits) && !agrees)
         result =
             find_moments(&found, refined, level->truncation, BY_CHAIN, order, seconds, context);
     const struct truncation deep =

@@ -95,8 +95,8 @@ bool dice_probe(struct coupling *coupling, struct hazards *hazards, struct trunc
     const struct node *root = evaluator->model->root;
     struct pmf *pmf = NULL;
     do {
-        dice_restart(evaluator, truncation, 0);
-        pmf = root->recursive ? dice_evaluate(root, evaluator) : NULL;
+        dice_restart(evaluator, truncation, root->recursive ? FIRST_PRECISION : 0);
+        pmf = root->recursive ? dice_evaluate_rounded(root, evaluator) : NULL;
     } while (root->recursive && !pmf && dice_retry(&truncation, evaluator));
     const bool ok = (pmf || !root->recursive) && analyse_root(coupling, hazards, evaluator);
     dice_pmf_release(pmf, evaluator);

@@ -50,6 +50,7 @@ struct refined {
     solver_fn *solver; /* NULL if the levels come from the phase-type chain */
     uint64_t depth;
     unsigned highest_order; /* of the moments that are likely to be asked for */
+    bool has_own_chain;     /* it is recursive, and its moments need no table */
     bool has_chain;         /* it is recursive, and its phase-type chain has been found quickly */
 
     _Atomic(struct level *) truncated; /* NULL if only the mean was wanted */
@@ -201,6 +202,10 @@ enum listing { ALL_OUTCOMES, LIKELY_VALUES, LIKELY_NUMBERS };
 const struct lazy_methods *dice_refined_methods(enum listing listing);
 
 /* ---- moments.c ---- */
+
+/* Whether the node's moments need the table of each recursive part. Only levels can round those.
+ */
+bool dice_needs_table_of_call(const struct node *node, const struct evaluator *evaluator);
 
 /* Those of the root, as far as its conditions hold. */
 enum attempt dice_exact_moments(struct moments *moments, unsigned order,

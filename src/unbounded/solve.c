@@ -44,6 +44,8 @@ static struct refined *refined_new(const struct start *start) {
     refined->depth = evaluator->depth;
     refined->highest_order = start->need >= NEED_VARIANCE ? 2 : HIGHEST_ORDER;
     refined->has_chain = start->knows_ends && evaluator->model->root->recursive;
+    refined->has_own_chain = evaluator->model->root->recursive &&
+                             !dice_needs_table_of_call(evaluator->model->root, evaluator);
     atomic_init(&refined->truncated, start->level);
     atomic_init(&refined->windowed, NULL);
     atomic_init(&refined->clamped, NULL);
@@ -533,7 +535,8 @@ static enum attempt as_induction(dice_roll **roll, struct start *start) {
 static enum attempt as_moments(dice_roll **roll, struct start *start, double seconds) {
     if (start->need < NEED_VARIANCE || start->hazardous)
         return ATTEMPT_UNSUITED;
-    if (!start->evaluator->model->root->recursive)
+    const struct node *root = start->evaluator->model->root;
+    if (!root->recursive || dice_needs_table_of_call(root, start->evaluator))
         return as_exact_moments(roll, start, seconds);
     return start->need == NEED_MEAN ? as_exact_moments(roll, start, INFINITY)
                                     : as_chain_variance(roll, start);
@@ -579,7 +582,8 @@ static enum attempt solve_unbounded(dice_roll **roll, struct start *start) {
     dice_restart(evaluator, start->truncation, 0);
     enum attempt result =
         model->root->recursive ? as_induction(roll, start) : as_wait(roll, evaluator);
-    if (result == ATTEMPT_UNSUITED && model->root->recursive && start->need == NEED_MEAN)
+    if (result == ATTEMPT_UNSUITED && model->root->recursive && start->need == NEED_MEAN &&
+        !dice_needs_table_of_call(model->root, evaluator))
         result = dice_roll_of_recursive_mean(roll, evaluator);
     if (result != ATTEMPT_UNSUITED)
         return result;
