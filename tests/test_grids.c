@@ -137,6 +137,23 @@ START_TEST(a_question_holds_one_roll_at_a_time) {
 }
 END_TEST
 
+/* The rolls share the tables of a round, which differ by the arguments and by the swept number. */
+START_TEST(a_grid_of_recursions_matches_its_single_rolls) {
+    const char *roll = "def lost(a, n) = let x = (a)d6 in (highest(x) > n) + (lowest(x) > k); "
+                       "def f(a, b) = if a <= 0 or b <= 0 then a - b else let t = "
+                       "lost(min(a, 3), b % 2 + 2) in f(a - 2 + t, b - t); f(a, 5)";
+    char *whole = dice_copy_string(
+        shell("dicecalc --for a=3..5 --for k=1..3 '%s' --mean --exact | tr '\\t' '\\n'", roll).out);
+    ck_assert_uint_gt(strlen(whole), 100);
+    ck_assert_str_eq(whole,
+                     shell("for a in 3 4 5; do for k in 1 2 3; do dicecalc \"def a = $a; def "
+                           "k = $k; %s\" --mean --exact; done; done",
+                           roll)
+                         .out);
+    dice_free(whole);
+}
+END_TEST
+
 Suite *grids_suite(void) {
     TCase *tests = NULL;
     Suite *suite = new_suite("grids", &tests);
@@ -145,5 +162,6 @@ Suite *grids_suite(void) {
     tcase_add_loop_test(tests, a_grid_is_its_rolls_one_by_one, 0, 3);
     tcase_add_loop_test(tests, a_window_is_part_of_the_table, 0, 4);
     tcase_add_test(tests, a_question_holds_one_roll_at_a_time);
+    tcase_add_test(tests, a_grid_of_recursions_matches_its_single_rolls);
     return suite;
 }

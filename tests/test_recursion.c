@@ -25,6 +25,13 @@ static const char *const ANSWERS[][3] = {
      "101923/139968\n"},
     {"def r(k) = if k = 6 then 0 else geometric((6-k)/6) + r(k+1); r(0)", "--mean --exact",
      "147/10\n"},
+    /* Counters in definitions that call each other. With A and B the means that are still to be
+       added: A = 5 (1 + B) / 6, and B = 3 (1 + (2 + A + B) / 2) / 4. */
+    {"def a(n) = if d6 = 6 then n else b(n+1); def b(n) = if d4 = 4 then n else c(n+1); "
+     "def c(n) = if d2 = 1 then a(n+2) else b(n); a(0)",
+     "--mean --exact", "17/3\n"},
+    {"def a(n) = if d6 = 6 then n else b(n+1); def b(n) = if d4 = 4 then n else a(n+1); a(0)",
+     "--sum 3 --exact", "25/192\n"},
     /* Keys that are negative, that cross from one block of the index to the next, and that are far
        apart. */
     {"def f(x) = if abs(x) = 600 then 0 else 1 + f(x + d{-1, 1}); f(-1)", "--mean --exact",

@@ -87,14 +87,29 @@ static bool put_node(struct key *key, const struct node *node) {
     return ok;
 }
 
-/* SIZE_MAX if the node is not one to share. */
+/* A call is known by its body and the whole numbers that it passes. An error in those comes again
+ * when it is evaluated. */
+static bool put_call(struct key *key, const struct node *call, struct evaluator *evaluator) {
+    bool ok = put(key, call->kind, call->count) && put_data(key, call);
+    for (size_t i = 0; ok && i < call->count; i++) {
+        struct value argument;
+        ok = dice_value_of(&argument, call->operands[i], evaluator) &&
+             argument.kind == VALUE_INTEGER && put(key, argument.id, 0);
+    }
+    return ok;
+}
+
+/* SIZE_MAX if the node is not one to share. The steps of a recursion are worth it as calls. */
 static size_t find_part(struct shared_parts *parts, const struct node *node,
-                        const struct evaluator *evaluator) {
-    if (node->need_count > 0 || node->is_throw || node->conditional || is_open(node, evaluator))
+                        struct evaluator *evaluator) {
+    const bool is_step = node->kind == NODE_CALL && evaluator->model->root->recursive;
+    if ((node->need_count > 0 && !is_step) || node->is_throw || node->conditional ||
+        is_open(node, evaluator))
         return SIZE_MAX;
     struct key *key = dice_alloc(1, sizeof *key);
     const size_t known = parts->keys.count;
-    const size_t index = put(key, 0, evaluator->work.bits) && put_node(key, node)
+    const size_t index = put(key, is_step, evaluator->work.bits) &&
+                                 (is_step ? put_call(key, node, evaluator) : put_node(key, node))
                              ? dice_store_add(&parts->keys, key->items, key->length)
                              : SIZE_MAX;
     dice_free(key);

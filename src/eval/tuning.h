@@ -29,7 +29,7 @@
 #define MEMO_MOST_BYTES 5e8
 
 /* A part is kept for the other rolls of a grid if it took this long. */
-#define WORTH_SHARING_SECONDS 2e-4
+#define WORTH_SHARING_SECONDS 2e-5
 
 /* A plan follows each part of a roll this far, which is enough to meet its first long step. */
 #define PROBE_SECONDS 1e-3

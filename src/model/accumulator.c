@@ -266,9 +266,10 @@ struct accumulation dice_accumulation_of(struct model *model, const struct defin
                                          const struct node *body) {
     struct accumulation result = {
         definition, .slopes = dice_alloc(definition->parameter_count, sizeof *result.slopes)};
-    if (calls_only_itself(body, &(struct trial){.definition = definition}) &&
-        !take_out_accumulators(&result, model, definition, body) &&
-        !take_out_end(&result, model, definition, body) && body != definition->body)
+    const bool taken = calls_only_itself(body, &(struct trial){.definition = definition}) &&
+                       (take_out_accumulators(&result, model, definition, body) ||
+                        take_out_end(&result, model, definition, body));
+    if (!taken && body != definition->body)
         redefine(&result, model, definition, body);
     return result;
 }

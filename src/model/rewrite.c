@@ -211,6 +211,22 @@ static const struct node *simplify_body(struct rewriter *rewriter,
     return body;
 }
 
+/* Definitions that call each other become one, if that takes out an accumulator. */
+static struct accumulation accumulation_of(struct rewriter *rewriter,
+                                           const struct definition *definition) {
+    struct definition joined = *definition;
+    joined.body = dice_without_partners(rewriter->model, definition);
+    if (joined.body && rewriter->depth + joined.body->depth <= MAX_MODEL_DEPTH) {
+        struct accumulation plain =
+            dice_accumulation_of(rewriter->model, definition, simplify_body(rewriter, &joined));
+        for (size_t i = 0; i < definition->parameter_count; i++)
+            if (plain.slopes[i] != 0)
+                return plain;
+        dice_free(plain.slopes);
+    }
+    return dice_accumulation_of(rewriter->model, definition, simplify_body(rewriter, definition));
+}
+
 static const struct node *simplify_recursion(struct rewriter *rewriter, const struct node *call) {
     const struct definition *definition = call->definition;
     if (definition->id >= rewriter->model->base->definition_count || definition->body->chooses)
@@ -220,8 +236,7 @@ static const struct node *simplify_recursion(struct rewriter *rewriter, const st
     if (!known->met && rewriter->depth + depth <= MAX_MODEL_DEPTH) {
         known->met = true;
         rewriter->depth += depth;
-        known->plain =
-            dice_accumulation_of(rewriter->model, definition, simplify_body(rewriter, definition));
+        known->plain = accumulation_of(rewriter, definition);
         known->unrolls = dice_is_worth_unrolling(known->plain.definition);
         rewriter->depth -= depth;
     }

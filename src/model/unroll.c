@@ -80,3 +80,25 @@ const struct node *dice_unrolled(struct model *model, const struct node *call) {
         dice_copy(&(struct copier){model, MOST_UNROLLED_NODES, call->definition}, call);
     return node && !node->recursive && node->depth <= MAX_MODEL_DEPTH / 4 ? node : NULL;
 }
+
+/* Another definition of the cycle that the node calls, or NULL. */
+static const struct definition *partner_in(const struct node *node, struct survey *survey) {
+    if (!node->recursive || ++survey->visits > MOST_SURVEYED_NODES)
+        return NULL;
+    const struct definition *own = survey->definition;
+    if (node->kind == NODE_CALL && node->definition != own && node->definition->cycle == own->cycle)
+        return node->definition;
+    const struct definition *partner = NULL;
+    for (size_t i = 0; !partner && i < node->count; i++)
+        partner = partner_in(node->operands[i], survey);
+    return partner;
+}
+
+const struct node *dice_without_partners(struct model *model, const struct definition *definition) {
+    struct survey survey = {.definition = definition};
+    struct copier copier = {model, MOST_UNROLLED_NODES, NULL};
+    const struct node *body = definition->body;
+    while (body && (copier.unrolled = partner_in(body, &survey)) != NULL)
+        body = dice_copy(&copier, body);
+    return body && body != definition->body && body->depth <= MAX_MODEL_DEPTH / 4 ? body : NULL;
+}

@@ -12,4 +12,8 @@ bool dice_is_worth_unrolling(const struct definition *definition);
 /* The call with every call of its definition written out; NULL if that takes too many nodes. */
 const struct node *dice_unrolled(struct model *model, const struct node *call);
 
+/* The body with the other definitions of its cycle written out. NULL if it has none, or if they
+ * are long or have a cycle among themselves. */
+const struct node *dice_without_partners(struct model *model, const struct definition *definition);
+
 #endif
