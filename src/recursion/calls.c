@@ -5,6 +5,8 @@
 
 #include <assert.h>
 
+#include "eval/keys.h"
+
 /* The root and the calls that it asks for may be rounded. Deeper errors could double with each
  * level. */
 enum { ROUNDED_LEVELS = 2 };
@@ -46,54 +48,44 @@ struct explorer *dice_explorer_for(enum purpose purpose, struct evaluator *evalu
     return *explorer;
 }
 
-/* ---- Keys: the values that a node needs, and then its id. A call has that of its body. ---- */
+/* ---- Keys. ---- */
 
-/* Leaves the slots alone, since a definition may be calling itself. */
-static bool read_needs(struct value *values, const struct node *node, struct evaluator *evaluator) {
-    if (node->kind != NODE_CALL) {
-        for (size_t i = 0; i < node->need_count; i++)
-            values[i] = evaluator->slots[node->needs[i]];
-        return true;
-    }
-    const struct definition *definition = node->definition;
-    for (size_t i = 0, need = 0; i < node->count; i++) {
-        if (!dice_value_of(&values[need], node->operands[i], evaluator))
-            return false;
-        need += needs_slot(definition->body, definition->first_slot + i);
-    }
-    return dice_note_arguments(definition, values, evaluator);
+bool dice_add_call_key(size_t *key, struct store *keys, const struct node *call,
+                       struct evaluator *evaluator) {
+    const struct definition *definition = call->definition;
+    const struct node *body = definition->body;
+    struct value *arguments = dice_resize(NULL, 2 * call->count, sizeof *arguments);
+    struct value *needed = arguments + call->count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < call->count; i++)
+        ok = dice_value_of(&arguments[i], call->operands[i], evaluator);
+    for (size_t i = 0; ok && i < body->need_count; i++)
+        needed[i] = arguments[body->needs[i] - definition->first_slot];
+    ok = ok && dice_note_arguments(definition, needed, evaluator);
+    if (ok)
+        *key = dice_add_key_with(keys, body, 0, arguments, definition->first_slot);
+    dice_free(arguments);
+    return ok;
 }
 
 static bool find_key(size_t *key, const struct node *node, struct evaluator *evaluator) {
     struct calls *calls = evaluator->calls;
-    const struct node *keyed = node->kind == NODE_CALL ? node->definition->body : node;
     const size_t known = calls->keys.count;
-    const size_t length = keyed->need_count;
-    struct value *values = dice_resize(NULL, length + 1, sizeof *values);
-    struct item *items = dice_resize(NULL, length + 1, sizeof *items);
-    const bool ok = read_needs(values, node, evaluator);
-    values[length] = integer_value((int64_t)keyed->id);
-    for (size_t i = 0; ok && i <= length; i++)
-        items[i] = (struct item){values[i], 1};
-    if (ok)
-        *key = dice_store_add(&calls->keys, items, length + 1);
-    dice_free(items);
-    dice_free(values);
-    if (ok && *key == known) {
+    if (node->kind != NODE_CALL)
+        *key = dice_add_node_key(&calls->keys, node, 0, evaluator);
+    else if (!dice_add_call_key(key, &calls->keys, node, evaluator))
+        return false;
+    if (*key == known) {
         calls->answers = dice_reserve(calls->answers, known + 1, sizeof *calls->answers);
         calls->answers[known] = (struct answer){0};
         evaluator->work.held += calls->keys.bytes - calls->keys_bytes + sizeof *calls->answers;
         calls->keys_bytes = calls->keys.bytes;
     }
-    return ok;
+    return true;
 }
 
 const struct node *dice_enter_key(size_t key, struct evaluator *evaluator) {
-    const struct list list = dice_store_list(&evaluator->calls->keys, key);
-    const struct node *node = evaluator->model->nodes[list.items[list.length - 1].value.id];
-    for (size_t i = 0; i < node->need_count; i++)
-        evaluator->slots[node->needs[i]] = list.items[i].value;
-    return node;
+    return dice_enter_node_key(&evaluator->calls->keys, key, evaluator);
 }
 
 const struct definition *dice_definition_of(const struct node *body, const struct model *model) {

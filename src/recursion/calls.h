@@ -99,6 +99,11 @@ enum attempt dice_evaluate_subproblem(struct pmf **pmf, const struct node *node,
 bool dice_solve_subproblem(const struct node *node, subproblem_fn *solve, void *data,
                            struct evaluator *evaluator);
 
+/* The key of the call's body with its arguments. It leaves the slots alone, since a definition may
+ * be calling itself. */
+bool dice_add_call_key(size_t *key, struct store *keys, const struct node *call,
+                       struct evaluator *evaluator);
+
 /* Fills the slots that the key's node needs. */
 const struct node *dice_enter_key(size_t key, struct evaluator *evaluator);
 

@@ -71,44 +71,24 @@ struct search {
     struct store keys;
     struct call *states; /* by key */
     struct visit *stack;
-    size_t stack_count, depth;
+    size_t state_count, stack_count, depth;
     double bytes;
 };
 
-static size_t state_for(const struct node *node, struct search *search,
-                        const struct evaluator *evaluator) {
-    const size_t known = search->keys.count;
-    const size_t key = dice_add_node_key(&search->keys, node, 0, evaluator);
-    if (key == known) {
-        search->states = dice_reserve(search->states, known + 1, sizeof *search->states);
+/* For a key that may just have been added. */
+static struct call *state_for(size_t key, struct search *search) {
+    if (key == search->state_count) {
+        search->states =
+            dice_reserve(search->states, ++search->state_count, sizeof *search->states);
         search->states[key] = (struct call){0};
         dice_moments_start(&search->states[key].moments);
     }
-    return key;
+    return &search->states[key];
 }
 
 static void push(size_t key, struct search *search) {
     search->stack = dice_reserve(search->stack, search->stack_count + 1, sizeof *search->stack);
     search->stack[search->stack_count++] = (struct visit){key, search->depth + 1};
-}
-
-/* The caller's own arguments may be in the same slots, so they are put back. */
-static bool state_of_call(size_t *key, const struct node *call, struct search *search,
-                          struct evaluator *evaluator) {
-    const struct node *body = call->definition->body;
-    struct value *slots = evaluator->slots + call->definition->first_slot;
-    struct value *saved = dice_resize(NULL, 2 * call->count, sizeof *saved);
-    struct value *needed = saved + call->count;
-    memcpy(saved, slots, call->count * sizeof *saved);
-    bool ok = dice_pass_arguments(call, evaluator);
-    for (size_t i = 0; i < body->need_count; i++)
-        needed[i] = evaluator->slots[body->needs[i]];
-    ok = ok && dice_note_arguments(call->definition, needed, evaluator);
-    if (ok)
-        *key = state_for(body, search, evaluator);
-    memcpy(slots, saved, call->count * sizeof *saved);
-    dice_free(saved);
-    return ok;
 }
 
 /* A call that is not finished is put on the stack and counts as 0, so that one pass over a body
@@ -124,9 +104,9 @@ static enum attempt moments_of_call(struct moments *moments, const struct node *
     size_t key = 0;
     if (node->kind != NODE_CALL || rules->order > search->rules.order)
         return ATTEMPT_UNSUITED;
-    if (!state_of_call(&key, node, search, evaluator))
+    if (!dice_add_call_key(&key, &search->keys, node, evaluator))
         return ATTEMPT_FAILED;
-    const struct call *state = &search->states[key];
+    const struct call *state = state_for(key, search);
     dice_moments_copy(moments, &state->moments, rules->order);
     if (!state->finished)
         push(key, search);
@@ -174,7 +154,8 @@ enum attempt dice_moments_by_induction(struct moments *moments, const struct nod
     struct search search = {
         {rules->order, moments_of_call, table_of_part, rules->truncates, &search}, .outer = rules};
     const size_t varying = evaluator->varying;
-    push(state_for(node, &search, evaluator), &search);
+    state_for(dice_add_node_key(&search.keys, node, 0, evaluator), &search);
+    push(0, &search);
     enum attempt result = ATTEMPT_DONE;
     while (result == ATTEMPT_DONE && search.stack_count > 0) {
         const double bytes =

@@ -203,7 +203,10 @@ static struct sample take_sample(const struct fold_program *program, const struc
         }
         const double key_bytes = (double)(sampler.machine.after_count * sizeof(int64_t));
         sample.seconds += seconds;
-        const double bytes = (stored_before + stored) * number_bytes;
+        const double table =
+            weights * number_bytes + dice_vector_cost(progress.arithmetic, cells).memory;
+        const double bytes =
+            fmax((stored_before + stored) * number_bytes, i + 1 < route->step_count ? 0 : table);
         sample.bytes = fmax(sample.bytes, states * (key_bytes + STATE_BYTES) + bytes);
         /* With no fewer states, the throws span no more of their windows than they do now. */
         if (states >= sample.states) {
