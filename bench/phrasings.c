@@ -50,6 +50,13 @@ static const struct question pairs[][2] = {
     {{{"draw(5, 30d20)"}}, {{"5d20"}}},
     {{{"let r = 30d20 in count(r, >= d20)"}}, {{"30d20cs>=(d20)"}}},
     {{{"draw(500, deck{1..10:500})", "--mean"}}, {{"500d10", "--mean"}}},
+    {{{"1000d6/1000d6 > 1.01", "--sum", "1"}}, {{"100*1000d6 > 101*1000d6", "--sum", "1"}}},
+    {{{"def f(a, b) = if b <= 0 then a else if a <= 0 then 0 else f(a - d8, b - d6); max(f(300, "
+       "200), 5)",
+       "--mean"}},
+     {{"def f(a, b) = if b <= 0 then max(a, 5) else if a <= 0 then 5 else f(a - d8, b - d6); "
+       "f(300, 200)",
+       "--mean"}}},
 };
 
 static const struct question large[] = {

@@ -13,8 +13,12 @@
 #define ROUNDS                                                                                     \
     "def t(hp) = if hp <= 0 then 0 else 1 + t(hp - (if d20 >= 8 then 2d6+3 else 0)); t(5000)"
 #define SIXES "def f(n) = if n = 0 then 0 else 1 + f(n - (n)d6cs6); f(2000)"
-#define PLANE                                                                                      \
-    "def f(x, y) = if abs(x) = 400 or abs(y) = 400 then 0 else let (a, b) = d{(1,0), (-1,0), "     \
+#define POINTS_LEFT                                                                                \
+    "def f(a, b) = if b <= 0 then a else if a <= 0 then 0 else f(a - (d20>=11)*d8, b - "           \
+    "(d20>=9)*d6); f(500, 500)"
+#define PLANE(edge)                                                                                \
+    "def f(x, y) = if abs(x) = " #edge " or abs(y) = " #edge                                       \
+    " then 0 else let (a, b) = d{(1,0), (-1,0), "                                                  \
     "(0,1), (0,-1)} in 1 + f(x+a, y+b); f(0, 0)"
 
 #define YAHTZEE                                                                                    \
@@ -146,7 +150,10 @@ BENCH_PART(recursion) {
     time_alone(bench, "The rounds to lose 5000 hit points, --stats", COMMAND(us, ROUNDS, "--stats"),
                10);
     time_alone(bench, "The mean wait for 2000 sixes", COMMAND(us, SIXES, "--mean"), 10);
-    time_alone(bench, "The mean walk out of a square of 800", COMMAND(us, PLANE, "--mean"), 10);
+    time_alone(bench, "The mean walk out of a square of 800", COMMAND(us, PLANE(400), "--mean"),
+               10);
+    time_alone(bench, "The table of the points left after a duel of 500",
+               COMMAND(us, "--quiet", POINTS_LEFT), 2);
     time_alone(bench, "The upper section of Yahtzee",
                COMMAND(us, "-f", yahtzee.text, "upper(1..6, 0)", "--mean"), 5);
     time_alone(bench, "A Yahtzee turn, exactly",
@@ -156,6 +163,7 @@ BENCH_PART(recursion) {
     time_alone(bench, "Shut the Box", COMMAND(us, "-f", box.text, "--sum", "1"), 1);
 
     time_refusal(bench, "Refusing a duel of 50000", DUEL(50000));
+    time_refusal(bench, "Refusing a walk out of a square of 8000", PLANE(4000));
     time_refusal(bench, "Refusing the whole of Yahtzee", YAHTZEE);
     time_refusal(bench, "Refusing an argument that grows for ever",
                  "def f(n) = if d6 = 1 then n else f(n + 1 + (n > 3)); f(0)");

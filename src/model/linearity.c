@@ -68,7 +68,7 @@ static const struct node *scaled_call(struct model *model, const struct node *no
     const struct node *copies = node->kind == NODE_TOTAL ? node->operands[0] : node;
     if (copies->kind == NODE_COPIES && copies != node && copies->operands[0]->kind == NODE_NUMBER &&
         copies->operands[0]->number > 0 && copies->operands[1]->kind == NODE_CALL &&
- dice_is_numeric(copies->operands[1]))
+        dice_is_numeric(copies->operands[1]))
         return dice_model_pair(model, copies->operands[0], OP_MULTIPLY, copies->operands[1]);
     size_t calls = 0;
     bool multiplies = node->kind == NODE_CHAIN;
@@ -85,7 +85,8 @@ static const struct node *spread_lets(const struct node *node, void *model) {
     if (node->conditional || !node->random)
         return node;
     if (node->recursive)
-        return is_sum(node) ? dice_mapped(model, node, spread_lets, model) : scaled_call(model, node);
+        return is_sum(node) ? dice_mapped(model, node, spread_lets, model)
+                            : scaled_call(model, node);
     if (node->kind != NODE_LET)
         return is_sum(node) ? dice_mapped(model, node, spread_lets, model) : node;
     const struct node *body = spread_lets(node->operands[1], model);

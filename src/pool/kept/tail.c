@@ -79,8 +79,8 @@ double dice_tails_seconds(struct number_system arithmetic, double count, double 
                           double die_bits) {
     const double precision = precision_for(arithmetic, count, d, die_bits + 2);
     const double product = MPFR_SECONDS + dice_product_seconds(precision, precision);
-    const double rounded = (4 * count + 2 * log2(d + 2) + 8) * product +
-                           count * pass_seconds((count + d) * die_bits);
+    const double rounded =
+        (4 * count + 2 * log2(d + 2) + 8) * product + count * pass_seconds((count + d) * die_bits);
     return fmin(exact_seconds(count, d, die_bits),
                 is_rounded(arithmetic) && count + d < UINT32_MAX ? rounded : INFINITY);
 }
