@@ -32,6 +32,7 @@ static const struct {
     {"'def add(a, b) = a + b; add(add(900d6, 900d8), 900d4)'", "stream of fair counts"},
     {"'let (a, b) = (900d6, 900d8) in a + b'", "stream of fair counts"},
     {"'let a = (10^9)d6 in a + 2*(a - 9d8)' --variance", "generating function, for each question"},
+    {"'let a = 900d6, b = 900d6 in a > 0.51*(a + b)' --sum 1", "generating function, for each question"},
     {"'binomial(100d6, 1/3)' --mean", "moments of copies|moments of copies|moments in closed form"},
     {"'d9000 * d9000 > 10^7'",
      "a branch for each outcome|powers and keeps of independent dice|arrays of outcomes"},

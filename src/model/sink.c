@@ -95,39 +95,54 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
     return dice_model_chain(model, rest);
 }
 
-/* Adds the slot's coefficient in `factor` times the node. False unless that is a small constant. */
-static bool add_coefficient(int64_t *coefficient, int64_t factor, const struct node *node,
-                            size_t slot) {
-    if (!needs_slot(node, slot))
-        return true;
+/* Whether the node is a constant multiple of the slot's number, plus terms without it. */
+static bool is_affine(const struct node *node, size_t slot) {
     if (node->kind == NODE_VARIABLE)
-        return !__builtin_add_overflow(*coefficient, factor, coefficient);
-    if (node->kind == NODE_CHAIN && node->count == 2 && node->links[1].op == OP_MULTIPLY) {
-        const bool number_first = node->operands[0]->kind == NODE_NUMBER;
-        const struct node *number = node->operands[!number_first];
-        return number->kind == NODE_NUMBER && magnitude(number->number) < INT32_MAX &&
-               magnitude(factor) < INT32_MAX &&
-               add_coefficient(coefficient, factor * number->number, node->operands[number_first],
-                               slot);
+        return true;
+    bool is = dice_is_linear_in(node, slot);
+    for (size_t i = 0; is && i < node->count; i++) {
+        const struct node *operand = node->operands[i];
+        is = needs_slot(operand, slot)
+                 ? is_affine(operand, slot)
+                 : is_sum(node) || (is_constant(operand) && dice_is_numeric(operand));
     }
-    bool linear = node->kind == NODE_NEGATE || is_sum(node);
-    for (size_t i = 0; linear && i < node->count; i++)
-        linear = add_coefficient(coefficient, is_subtracted(node, i) ? -factor : factor,
-                                 node->operands[i], slot);
-    return linear;
+    return is;
 }
 
-/* `let a = A in a + 2*(a + X)` is `3*A + (let a = 0 in a + 2*(a + X))`. NULL if the sum is not
- * linear in the slot. */
+enum affine_part { COEFFICIENT, OTHER_TERMS };
+
+/* Of an affine node. NULL stands for 0. */
+static const struct node *affine_part(struct model *model, const struct node *node, size_t slot,
+                                      enum affine_part wanted) {
+    if (!needs_slot(node, slot))
+        return wanted == OTHER_TERMS ? node : NULL;
+    if (node->kind == NODE_VARIABLE)
+        return wanted == COEFFICIENT ? dice_model_number(model, 1, node->at) : NULL;
+    struct links terms = {0};
+    for (size_t i = 0; i < node->count; i++) {
+        const struct node *operand = node->operands[i];
+        if (!is_sum(node) && !needs_slot(operand, slot))
+            continue;
+        const struct node *part = affine_part(model, operand, slot, wanted);
+        if (part && !is_sum(node))
+            return dice_with_operand(model, node, i, part);
+        const enum operation op = is_subtracted(node, i) ? OP_SUBTRACT : OP_ADD;
+        if (part)
+            dice_append_term(model, &terms,
+                             (struct link){op, i > 0 ? node->links[i].at : operand->at}, part);
+    }
+    return terms.count > 0 ? dice_model_chain(model, terms) : NULL;
+}
+
+/* `let a = A in a + 2*(a + X)` is `A*(1 + 2*1) + 2*X`. NULL unless the node is affine. */
 static const struct node *collect(struct model *model, size_t slot, const struct node *value,
-                                  const struct node *sum) {
-    int64_t coefficient = 0;
-    if (value->is_throw || !dice_is_numeric(value) || !add_coefficient(&coefficient, 1, sum, slot))
+                                  const struct node *node) {
+    if (value->is_throw || !dice_is_numeric(value) || !is_affine(node, slot))
         return NULL;
-    const struct node *factor = dice_model_number(model, coefficient, value->at);
-    const struct node *rest =
-        dice_model_let(model, slot, dice_model_number(model, 0, value->at), sum);
-    return dice_model_pair(model, dice_model_pair(model, value, OP_MULTIPLY, factor), OP_ADD, rest);
+    const struct node *multiple =
+        dice_model_pair(model, value, OP_MULTIPLY, affine_part(model, node, slot, COEFFICIENT));
+    const struct node *others = affine_part(model, node, slot, OTHER_TERMS);
+    return others ? dice_model_pair(model, multiple, OP_ADD, others) : multiple;
 }
 
 /* The difference of a comparison's sides, if that is a sum over dice or linear in the slot. */
