@@ -153,6 +153,8 @@ library_sources = \
 	src/eval/evaluator.h \
 	src/eval/filter.c \
 	src/eval/fixed.c \
+	src/eval/intervals.c \
+	src/eval/intervals.h \
 	src/eval/keys.c \
 	src/eval/keys.h \
 	src/eval/lattice.c \
@@ -735,6 +737,7 @@ test_sources = \
 	tests/test_fold.c \
 	tests/test_formats.c \
 	tests/test_grids.c \
+	tests/test_intervals.c \
 	tests/test_lang.c \
 	tests/test_library.c \
 	tests/test_loop.c \

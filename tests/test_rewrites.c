@@ -170,6 +170,7 @@ START_TEST(linear_names_and_trials_match_plain_loops) {
                                         "(-$)",
                                         "(3 * $)",
                                         "($ * 2)",
+                                        "(0.5 * $ / 3)",
                                         "($ * $)",
                                         "binomial($, 1/3)",
                                         "binomial(abs(2 * $), 1/2)",

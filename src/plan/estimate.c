@@ -1,5 +1,6 @@
 #include "plan/estimate.h"
 
+#include "eval/intervals.h"
 #include "eval/moments.h"
 #include "eval/parts.h"
 #include "eval/quadrature.h"
@@ -211,8 +212,10 @@ bool dice_plan_table(struct plan *plan, struct planner *planner) {
     plan->is_deferred = ++planner->visits > MOST_PROBES;
     if (plan->is_deferred || !look_through(plan, evaluator))
         return plan->is_deferred;
-    const enum attempt fair = size_fair_sum(plan, evaluator);
-    bool ok = fair == ATTEMPT_DONE || (fair == ATTEMPT_UNSUITED && plan_operands(plan, planner));
+    enum attempt whole = size_fair_sum(plan, evaluator);
+    if (whole == ATTEMPT_UNSUITED)
+        whole = dice_intervals_suit(plan->node, planner->bits, evaluator);
+    bool ok = whole == ATTEMPT_DONE || (whole == ATTEMPT_UNSUITED && plan_operands(plan, planner));
     const bool can_probe = !stays_open(plan->node, evaluator) && has_only_small_parts(plan);
     if (ok && can_probe && (planner->purpose > PLAN_TO_RUN || !is_root))
         ok = probe_table(plan, planner);

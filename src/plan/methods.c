@@ -1,5 +1,6 @@
 #include "plan/methods.h"
 
+#include "eval/intervals.h"
 #include "eval/parts.h"
 #include "eval/remainder.h"
 #include "eval/terms.h"
@@ -18,6 +19,7 @@ const struct toolkit *dice_toolkit(void) {
         {"stationary distribution", dice_is_stationary, dice_find_stationary},
         {"decision diagram", dice_may_play_samples, dice_play_samples},
         {"automata over the places", dice_reads_sample, dice_read_by_automata},
+        {"chances of intervals", dice_may_compare_long_sum, dice_evaluate_by_intervals},
         {"powers of remainders", dice_is_remainder_of_copies, dice_evaluate_remainder},
         {"powers and keeps of independent dice", dice_reads_independent_dice, dice_sum_reading},
         {"fold over the faces", dice_may_fold, dice_fold},

@@ -1,0 +1,265 @@
+#include "eval/intervals.h"
+
+#include "distribution/tuning.h"
+#include "eval/parts.h"
+#include "eval/terms.h"
+#include "number/environment.h"
+#include "roll/query.h"
+
+/* A constant ends two intervals: the sums below it, and itself. */
+enum { MOST_CONSTANTS = 16, MOST_INTERVALS = 2 * MOST_CONSTANTS + 1 };
+
+/* ---- The shape. ---- */
+
+struct compared_sum {
+    const struct node *sum;      /* or the comparison of two sums, which has no constants */
+    const struct node *absolute; /* the abs() around it, or NULL */
+    const struct node *constants[MOST_CONSTANTS];
+    size_t count;
+};
+
+/* The side of a comparison that is not its constant, which is noted. NULL if there is none. */
+static const struct node *compared_side(struct compared_sum *compared, const struct node *node) {
+    for (size_t i = 0; is_comparing(node) && i < 2 && compared->count < MOST_CONSTANTS; i++) {
+        const struct node *side = node->operands[i];
+        if (!side->random && side->need_count == 0 && dice_is_numeric(side)) {
+            compared->constants[compared->count++] = side;
+            return node->operands[!i];
+        }
+    }
+    return NULL;
+}
+
+static bool only_compares(struct compared_sum *compared, const struct node *node, size_t slot) {
+    if (!needs_slot(node, slot))
+        return true;
+    if (is_comparing(node) &&
+        (node->operands[0]->kind == NODE_VARIABLE || node->operands[1]->kind == NODE_VARIABLE))
+        return compared_side(compared, node) != NULL;
+    bool only = node->kind != NODE_VARIABLE;
+    for (size_t i = 0; only && i < node->count; i++)
+        only = only_compares(compared, node->operands[i], slot);
+    return only;
+}
+
+static bool find_compared(struct compared_sum *compared, const struct node *node,
+                          const struct evaluator *evaluator) {
+    if ((node->kind != NODE_LET && !is_comparing(node)) || node->need_count > 0 ||
+        is_open(node, evaluator) || evaluator->visiting == VISIT_ALL)
+        return false;
+    *compared = (struct compared_sum){.sum = node};
+    if (node->kind == NODE_LET) {
+        compared->sum = node->operands[0];
+        return compared->sum->random && !compared->sum->is_throw && !is_comparing(compared->sum) &&
+               only_compares(compared, node->operands[1], node->slot);
+    }
+    const struct node *side = compared_side(compared, node);
+    if (side && side->kind == NODE_ABS && !is_comparing(side->operands[0])) {
+        compared->absolute = side;
+        compared->sum = side->operands[0];
+    } else {
+        compared->count = 0;
+    }
+    return true;
+}
+
+bool dice_may_compare_long_sum(const struct node *node, const struct evaluator *evaluator) {
+    struct compared_sum compared;
+    return find_compared(&compared, node, evaluator);
+}
+
+static bool may_round(uint64_t bits) {
+    return bits > 0 && bits <= MOST_PRECISION;
+}
+
+/* A part that is rolled once is better rounded than made exact as a term. An exact chance is
+ * quicker than the table only for one kind of fair dice. */
+static enum attempt is_long_sum(const struct node *sum, uint64_t bits,
+                                struct evaluator *evaluator) {
+    struct terms terms;
+    const enum attempt result = dice_terms_of(&terms, sum, LISTED_TERMS, evaluator);
+    bool is = result == ATTEMPT_DONE && dice_terms_bits(&terms) >= LONG_SUM_BITS &&
+              dice_terms_may_fit(&terms);
+    for (const struct summand *term = terms.each; is && term < terms.each + terms.count; term++)
+        is = may_round(bits) ? !term->part || term->count >= MANY_COPIES
+                             : terms.count == 1 && !term->part && !term->die;
+    dice_terms_free(&terms, evaluator);
+    return result == ATTEMPT_DONE ? suited_if(is) : result;
+}
+
+enum attempt dice_intervals_suit(const struct node *node, uint64_t bits,
+                                 struct evaluator *evaluator) {
+    struct compared_sum compared;
+    return find_compared(&compared, node, evaluator) ? is_long_sum(compared.sum, bits, evaluator)
+                                                     : ATTEMPT_UNSUITED;
+}
+
+/* ---- The intervals. ---- */
+
+struct intervals {
+    const dice_roll *roll;
+    int64_t starts[MOST_INTERVALS]; /* distinct, and in any order */
+    size_t count;
+};
+
+static void start_after(struct intervals *intervals, int64_t last) {
+    const dice_roll *roll = intervals->roll;
+    if (last < roll->min || last >= roll->max)
+        return;
+    const int64_t start = sum_after(roll, steps_to(roll, last) + 1);
+    for (size_t i = 0; i < intervals->count; i++)
+        if (intervals->starts[i] == start)
+            return;
+    intervals->starts[intervals->count++] = start;
+}
+
+static void cut_at(struct intervals *intervals, const mpq_t number) {
+    const int64_t first = dice_sums_of_row(intervals->roll, number, DICE_AT_LEAST).low;
+    start_after(intervals, first - (first > INT64_MIN));
+    start_after(intervals, dice_sums_of_row(intervals->roll, number, DICE_AT_MOST).high);
+}
+
+static bool find_intervals(struct intervals *intervals, const dice_roll *roll,
+                           const struct compared_sum *compared, struct evaluator *evaluator) {
+    *intervals = (struct intervals){roll, {roll->min}, 1};
+    if (is_comparing(compared->sum))
+        start_after(intervals, 0);
+    mpq_t number;
+    mpq_init(number);
+    bool ok = true;
+    for (size_t i = 0; ok && i < compared->count; i++) {
+        ok = dice_fraction_of(number, compared->constants[i], "this side", evaluator);
+        cut_at(intervals, number);
+        mpq_neg(number, number);
+        if (compared->absolute)
+            cut_at(intervals, number);
+    }
+    mpq_clear(number);
+    return ok;
+}
+
+static struct event interval_at(const struct intervals *intervals, size_t index) {
+    const int64_t low = intervals->starts[index];
+    int64_t high = intervals->roll->max;
+    for (size_t i = 0; i < intervals->count; i++)
+        high = intervals->starts[i] > low ? min_i64(high, intervals->starts[i] - 1) : high;
+    return event_between(low, high);
+}
+
+/* ---- Their chances. ---- */
+
+/* The lower bound, as weight * 2^exponent. `error` rises to at least log(upper / lower). */
+static bool bound_chance(mpz_t weight, int64_t *exponent, double *error, const dice_roll *roll,
+                         struct event event, struct work *work) {
+    const mpfr_prec_t bits = (mpfr_prec_t)work->bits + SPARE_INTERVAL_BITS;
+    const struct environment host = enter_mpfr();
+    struct interval chance;
+    dice_interval_init(&chance, bits);
+    const bool ok = dice_roll_bounds(&chance, roll, event, bits, work->context);
+    if (ok && !mpfr_zero_p(chance.high)) {
+        *exponent = mpfr_get_z_2exp(weight, chance.low);
+        mpfr_sub(chance.high, chance.high, chance.low, MPFR_RNDU);
+        mpfr_div(chance.high, chance.high, chance.low, MPFR_RNDU);
+        *error = fmax(*error, mpfr_get_d(chance.high, MPFR_RNDU));
+    }
+    dice_interval_clear(&chance);
+    leave_mpfr(host);
+    return ok;
+}
+
+static bool weigh(mpz_t *weights, const struct intervals *intervals, struct work *work) {
+    const dice_roll *roll = intervals->roll;
+    int64_t exponents[MOST_INTERVALS] = {0};
+    int64_t least = 0;
+    const bool rounds = may_round(work->bits);
+    /* Never 0 for bounds, since even sharp ones are no counts. */
+    double error = rounds ? ldexp(1, -(int)work->bits - SPARE_INTERVAL_BITS) : 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < intervals->count; i++) {
+        const struct event event = interval_at(intervals, i);
+        const struct cost cost =
+            dice_chance_cost(roll, one_event(&event), rounds ? (mpfr_prec_t)work->bits : EXACTLY);
+        ok = dice_work_charge(work, TAIL_SECONDS + cost.seconds, cost.memory) &&
+             (rounds ? bound_chance(weights[i], &exponents[i], &error, roll, event, work)
+                     : dice_event_ways(weights[i], roll, event, work->context));
+        least = min_i64(least, exponents[i]);
+    }
+    const double rows = (double)intervals->count;
+    const double bits = -(double)least; /* a far tail makes every weight long */
+    ok = ok && dice_work_charge(work, table_seconds(rows, bits), 2 * table_bytes(rows, bits));
+    for (size_t i = 0; ok && i < intervals->count; i++)
+        mpz_mul_2exp(weights[i], weights[i], (mp_bitcnt_t)(exponents[i] - least));
+    dice_work_round(work, error);
+    return ok;
+}
+
+/* Each interval has its least sum for an outcome. */
+static struct pmf *pmf_of_intervals(const struct intervals *intervals,
+                                    struct evaluator *evaluator) {
+    /* The caller's method is about the final roll, not this part of it. */
+    dice_context *context = evaluator->work.context;
+    const dice_method method = context->method;
+    context->method = DICE_METHOD_AUTO;
+    mpz_t *weights = dice_integers_new(intervals->count);
+    bool ok = weigh(weights, intervals, &evaluator->work);
+    context->method = method;
+    struct mixture mixture;
+    dice_mixture_init(&mixture);
+    for (size_t i = 0; ok && i < intervals->count; i++)
+        ok = mpz_sgn(weights[i]) == 0 ||
+             dice_mixture_add_value(
+                 &mixture, weights[i],
+                 dice_outcome_value(&evaluator->store, intervals->roll, intervals->starts[i]),
+                 evaluator);
+    dice_integers_free(weights, intervals->count);
+    return dice_mixture_finish(&mixture, ok, evaluator);
+}
+
+static enum attempt lump_sum(struct pmf **pmf, const struct compared_sum *compared,
+                             struct evaluator *evaluator) {
+    const enum need need = may_round(evaluator->work.bits) ? NEED_DECIMALS : NEED_COUNTS;
+    dice_roll *roll = NULL;
+    struct terms terms;
+    enum attempt result = dice_terms_of(&terms, compared->sum, ANY_TERMS, evaluator);
+    if (result == ATTEMPT_DONE)
+        result = dice_roll_of_terms(&roll, &terms, compared->sum, need, evaluator);
+    struct intervals intervals;
+    if (result == ATTEMPT_DONE)
+        result = made(pmf, find_intervals(&intervals, roll, compared, evaluator)
+                               ? pmf_of_intervals(&intervals, evaluator)
+                               : NULL);
+    dice_roll_free(roll);
+    dice_terms_free(&terms, evaluator);
+    return result;
+}
+
+/* `data` is the comparison. */
+static bool compare_absolute(struct value *truth, struct value value, const void *data,
+                             struct evaluator *evaluator) {
+    const struct node *node = data;
+    struct value sides[2];
+    for (size_t i = 0; i < 2; i++)
+        if (node->operands[i]->random
+                ? !dice_operate_on(&sides[i], node->operands[i], value, evaluator)
+                : !dice_value_of(&sides[i], node->operands[i], evaluator))
+            return false;
+    return dice_operate(truth, sides[0], node->links[1].op, sides[1], node->links[1].at, evaluator);
+}
+
+enum attempt dice_evaluate_by_intervals(struct pmf **pmf, const struct node *node,
+                                        struct evaluator *evaluator) {
+    struct compared_sum compared;
+    struct pmf *sum = NULL;
+    enum attempt result = find_compared(&compared, node, evaluator)
+                              ? is_long_sum(compared.sum, evaluator->work.bits, evaluator)
+                              : ATTEMPT_UNSUITED;
+    if (result == ATTEMPT_DONE)
+        result = lump_sum(&sum, &compared, evaluator);
+    if (result != ATTEMPT_DONE)
+        return result;
+    if (node->kind == NODE_LET)
+        return made(pmf, succeeding(sum, dice_bind(sum, node->slot, node->operands[1], evaluator),
+                                    evaluator));
+    return made(pmf,
+                compared.absolute ? dice_pmf_map(sum, compare_absolute, node, evaluator) : sum);
+}
