@@ -187,6 +187,8 @@ library_sources = \
 	src/eval/term_rolls.c \
 	src/eval/terms.c \
 	src/eval/terms.h \
+	src/eval/thresholds.c \
+	src/eval/thresholds.h \
 	src/eval/totals.c \
 	src/eval/truncate.c \
 	src/eval/truncate.h \

@@ -14,6 +14,10 @@ static const char *const questions[] = {
     "let x = @ in if $ < 0 then d4 else if $ < 0.5 then 7 else 2#(d2 * ($ >= 9))",
     "let x = @ in $ > 20 given $ > 0",
     "let x = @ in 9 >= abs($)",
+    "let x = @ in (abs(3 - $/2) < 9) + 2*(abs($ + 40) >= abs(2*$)) + 4*(abs($) = $)",
+    "def ok(m, t) = m >= 0 - t and m - 1 < t; let x = @, m = $/4 in ok(m + $, 9) + 2*ok(3, m)",
+    "let x = @, y = d3 in (y*($ > 5) + ($ > y) + y, let z = $ in z*$ > 900)",
+    "let x = @ in if $ < -10^9 then $/0 > 1 else $ > 3",
     "let x = @ in ($ >= 1) + d2"};
 
 static char *answer(const char *question, const char *sum, const char *name, const char *options) {

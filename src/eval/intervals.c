@@ -1,85 +1,64 @@
 #include "eval/intervals.h"
 
-#include "distribution/tuning.h"
 #include "eval/parts.h"
 #include "eval/terms.h"
+#include "eval/thresholds.h"
 #include "number/environment.h"
 #include "roll/query.h"
 
-/* A constant ends two intervals: the sums below it, and itself. */
-enum { MOST_CONSTANTS = 16, MOST_INTERVALS = 2 * MOST_CONSTANTS + 1 };
+/* A threshold ends two intervals: the sums below it, and itself. */
+enum { MOST_INTERVALS = 2 * MOST_THRESHOLDS + 1 };
 
-/* ---- The shape. ---- */
+/* ---- The sum. ---- */
 
-struct compared_sum {
-    const struct node *sum;      /* or the comparison of two sums, which has no constants */
-    const struct node *absolute; /* the abs() around it, or NULL */
-    const struct node *constants[MOST_CONSTANTS];
-    size_t count;
-};
-
-/* The side of a comparison that is not its constant, which is noted. NULL if there is none. */
-static const struct node *compared_side(struct compared_sum *compared, const struct node *node) {
-    for (size_t i = 0; is_comparing(node) && i < 2 && compared->count < MOST_CONSTANTS; i++) {
-        const struct node *side = node->operands[i];
-        if (!side->random && side->need_count == 0 && dice_is_numeric(side)) {
-            compared->constants[compared->count++] = side;
-            return node->operands[!i];
-        }
-    }
-    return NULL;
+static bool may_be_long(const struct node *node) {
+    const struct node *copies = is_reading(node) ? under_filters(node->operands[0]) : node;
+    if (copies->kind == NODE_COPIES || copies->kind == NODE_BINOMIAL)
+        return copies->operands[0]->kind != NODE_NUMBER ||
+               copies->operands[0]->number >= LONG_SUM_BITS / 64 ||
+               may_be_long(copies->operands[1]);
+    bool may = node->kind == NODE_CALL || (node->kind == NODE_LET && !node->operands[0]->random);
+    for (size_t i = 0;
+         !may && (node->kind == NODE_CHAIN || node->kind == NODE_NEGATE) && i < node->count; i++)
+        may = node->operands[i]->random && may_be_long(node->operands[i]);
+    return may;
 }
 
-static bool only_compares(struct compared_sum *compared, const struct node *node, size_t slot) {
-    if (!needs_slot(node, slot))
-        return true;
-    if (is_comparing(node) &&
-        (node->operands[0]->kind == NODE_VARIABLE || node->operands[1]->kind == NODE_VARIABLE))
-        return compared_side(compared, node) != NULL;
-    bool only = node->kind != NODE_VARIABLE;
-    for (size_t i = 0; only && i < node->count; i++)
-        only = only_compares(compared, node->operands[i], slot);
-    return only;
+/* The side of a comparison that is rolled, if only one is. Otherwise the node itself. */
+static const struct node *rolled_side(const struct node *node) {
+    const bool second = node->operands[1]->random;
+    return node->operands[!second]->random ? node : node->operands[second];
 }
 
-static bool find_compared(struct compared_sum *compared, const struct node *node,
-                          const struct evaluator *evaluator) {
-    if ((node->kind != NODE_LET && !is_comparing(node)) || node->need_count > 0 ||
-        is_open(node, evaluator) || evaluator->visiting == VISIT_ALL)
-        return false;
-    *compared = (struct compared_sum){.sum = node};
-    if (node->kind == NODE_LET) {
-        compared->sum = node->operands[0];
-        return compared->sum->random && !compared->sum->is_throw && !is_comparing(compared->sum) &&
-               only_compares(compared, node->operands[1], node->slot);
-    }
-    const struct node *side = compared_side(compared, node);
-    if (side && side->kind == NODE_ABS && !is_comparing(side->operands[0])) {
-        compared->absolute = side;
-        compared->sum = side->operands[0];
-    } else {
-        compared->count = 0;
-    }
-    return true;
+/* What is cut into intervals. A comparison of sums has a roll of its own, with two outcomes. */
+static const struct node *compared_sum(const struct node *node) {
+    const struct node *side = node->kind == NODE_LET ? NULL : rolled_side(node);
+    return !side ? node->operands[0] : side->kind == NODE_ABS ? side->operands[0] : node;
 }
 
 bool dice_may_compare_long_sum(const struct node *node, const struct evaluator *evaluator) {
-    struct compared_sum compared;
-    return find_compared(&compared, node, evaluator);
+    if ((node->kind != NODE_LET && !is_comparing(node)) || is_open(node, evaluator) ||
+        evaluator->visiting == VISIT_ALL)
+        return false;
+    const struct node *sum = compared_sum(node);
+    return sum->random && !sum->is_throw && (sum == node || !is_comparing(sum)) && may_be_long(sum);
 }
 
 static bool may_round(uint64_t bits) {
     return bits > 0 && bits <= MOST_PRECISION;
 }
 
-/* A part that is rolled once is better rounded than made exact as a term. An exact chance is
+/* A node with names may be in a loop, which does better to search a table that it can remember.
+ * A part that is rolled once is better rounded than made exact as a term. An exact chance is
  * quicker than the table only for one kind of fair dice. */
-static enum attempt is_long_sum(const struct node *sum, uint64_t bits,
+static enum attempt is_long_sum(const struct node *node, uint64_t bits,
                                 struct evaluator *evaluator) {
     struct terms terms;
-    const enum attempt result = dice_terms_of(&terms, sum, LISTED_TERMS, evaluator);
-    bool is = result == ATTEMPT_DONE && dice_terms_bits(&terms) >= LONG_SUM_BITS &&
-              dice_terms_may_fit(&terms);
+    const enum attempt result = dice_terms_of(&terms, compared_sum(node), LISTED_TERMS, evaluator);
+    const double total_bits = dice_terms_bits(&terms);
+    bool is = result == ATTEMPT_DONE && total_bits >= LONG_SUM_BITS && dice_terms_may_fit(&terms) &&
+              (node->need_count == 0 ||
+               table_bytes(dice_terms_rows(&terms), total_bits) > dice_memo_room(evaluator));
     for (const struct summand *term = terms.each; is && term < terms.each + terms.count; term++)
         is = may_round(bits) ? !term->part || term->count >= MANY_COPIES
                              : terms.count == 1 && !term->part && !term->die;
@@ -87,11 +66,25 @@ static enum attempt is_long_sum(const struct node *sum, uint64_t bits,
     return result == ATTEMPT_DONE ? suited_if(is) : result;
 }
 
+static enum attempt find_thresholds(struct thresholds *thresholds, const struct node *node,
+                                    uint64_t bits, struct evaluator *evaluator) {
+    const enum attempt result = is_long_sum(node, bits, evaluator);
+    if (result != ATTEMPT_DONE || compared_sum(node) == node)
+        return result;
+    return node->kind == NODE_LET
+               ? dice_thresholds_of_let(thresholds, node, evaluator)
+               : dice_thresholds_of_size(thresholds, node->operands[node->operands[0]->random],
+                                         evaluator);
+}
+
 enum attempt dice_intervals_suit(const struct node *node, uint64_t bits,
                                  struct evaluator *evaluator) {
-    struct compared_sum compared;
-    return find_compared(&compared, node, evaluator) ? is_long_sum(compared.sum, bits, evaluator)
-                                                     : ATTEMPT_UNSUITED;
+    struct thresholds thresholds = {.count = 0};
+    const enum attempt result = dice_may_compare_long_sum(node, evaluator)
+                                    ? find_thresholds(&thresholds, node, bits, evaluator)
+                                    : ATTEMPT_UNSUITED;
+    dice_thresholds_free(&thresholds);
+    return result;
 }
 
 /* ---- The intervals. ---- */
@@ -119,23 +112,14 @@ static void cut_at(struct intervals *intervals, const mpq_t number) {
     start_after(intervals, dice_sums_of_row(intervals->roll, number, DICE_AT_MOST).high);
 }
 
-static bool find_intervals(struct intervals *intervals, const dice_roll *roll,
-                           const struct compared_sum *compared, struct evaluator *evaluator) {
-    *intervals = (struct intervals){roll, {roll->min}, 1};
-    if (is_comparing(compared->sum))
-        start_after(intervals, 0);
-    mpq_t number;
-    mpq_init(number);
-    bool ok = true;
-    for (size_t i = 0; ok && i < compared->count; i++) {
-        ok = dice_fraction_of(number, compared->constants[i], "this side", evaluator);
-        cut_at(intervals, number);
-        mpq_neg(number, number);
-        if (compared->absolute)
-            cut_at(intervals, number);
-    }
-    mpq_clear(number);
-    return ok;
+static struct intervals intervals_of(const dice_roll *roll, const struct node *sum,
+                                     const struct thresholds *thresholds) {
+    struct intervals intervals = {roll, {roll->min}, 1};
+    if (is_comparing(sum))
+        start_after(&intervals, 0);
+    for (size_t i = 0; i < thresholds->count; i++)
+        cut_at(&intervals, thresholds->each[i]);
+    return intervals;
 }
 
 static struct event interval_at(const struct intervals *intervals, size_t index) {
@@ -215,19 +199,18 @@ static struct pmf *pmf_of_intervals(const struct intervals *intervals,
     return dice_mixture_finish(&mixture, ok, evaluator);
 }
 
-static enum attempt lump_sum(struct pmf **pmf, const struct compared_sum *compared,
-                             struct evaluator *evaluator) {
+static enum attempt lump_sum(struct pmf **pmf, const struct node *sum,
+                             const struct thresholds *thresholds, struct evaluator *evaluator) {
     const enum need need = may_round(evaluator->work.bits) ? NEED_DECIMALS : NEED_COUNTS;
     dice_roll *roll = NULL;
     struct terms terms;
-    enum attempt result = dice_terms_of(&terms, compared->sum, ANY_TERMS, evaluator);
+    enum attempt result = dice_terms_of(&terms, sum, ANY_TERMS, evaluator);
     if (result == ATTEMPT_DONE)
-        result = dice_roll_of_terms(&roll, &terms, compared->sum, need, evaluator);
-    struct intervals intervals;
-    if (result == ATTEMPT_DONE)
-        result = made(pmf, find_intervals(&intervals, roll, compared, evaluator)
-                               ? pmf_of_intervals(&intervals, evaluator)
-                               : NULL);
+        result = dice_roll_of_terms(&roll, &terms, sum, need, evaluator);
+    if (result == ATTEMPT_DONE) {
+        const struct intervals intervals = intervals_of(roll, sum, thresholds);
+        result = made(pmf, pmf_of_intervals(&intervals, evaluator));
+    }
     dice_roll_free(roll);
     dice_terms_free(&terms, evaluator);
     return result;
@@ -248,18 +231,18 @@ static bool compare_absolute(struct value *truth, struct value value, const void
 
 enum attempt dice_evaluate_by_intervals(struct pmf **pmf, const struct node *node,
                                         struct evaluator *evaluator) {
-    struct compared_sum compared;
+    struct thresholds thresholds = {.count = 0};
     struct pmf *sum = NULL;
-    enum attempt result = find_compared(&compared, node, evaluator)
-                              ? is_long_sum(compared.sum, evaluator->work.bits, evaluator)
-                              : ATTEMPT_UNSUITED;
+    enum attempt result = find_thresholds(&thresholds, node, evaluator->work.bits, evaluator);
     if (result == ATTEMPT_DONE)
-        result = lump_sum(&sum, &compared, evaluator);
+        result = lump_sum(&sum, compared_sum(node), &thresholds, evaluator);
+    dice_thresholds_free(&thresholds);
     if (result != ATTEMPT_DONE)
         return result;
     if (node->kind == NODE_LET)
         return made(pmf, succeeding(sum, dice_bind(sum, node->slot, node->operands[1], evaluator),
                                     evaluator));
-    return made(pmf,
-                compared.absolute ? dice_pmf_map(sum, compare_absolute, node, evaluator) : sum);
+    return made(pmf, compared_sum(node) == node
+                         ? sum
+                         : dice_pmf_map(sum, compare_absolute, node, evaluator));
 }
