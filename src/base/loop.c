@@ -57,8 +57,7 @@ static double bytes_ahead(struct loop *loop) {
     if (later < SAMPLE_BYTES)
         return 0;
     const double half = (double)loop->done / 2;
-    /* About so many blocks of the second half brought nothing new. By chance that may be too few.
-     */
+    /* `overlaps` blocks of the second half brought nothing new. By chance that may be too few. */
     const double blocks = half / (double)loop->block;
     const double overlaps = (1 - later / earlier) * blocks;
     const double ratio = fmax(0, 1 - (overlaps + OVERLAP_DEVIATIONS * sqrt(overlaps + 1)) / blocks);

@@ -46,8 +46,7 @@ enum {
 /* A choice: a die whose faces are this far apart on average may have a sum that stays sparse. */
 #define SPARSE_GAP 64
 
-/* In a multiplication table that could fit in memory, from a quarter to all of the entries differ.
- */
+/* In a multiplication table that could fit in memory, a quarter to all of the entries differ. */
 #define DISTINCT_PRODUCTS 0.5
 
 #endif

@@ -31,9 +31,8 @@ static bool rises_with(size_t slot, const struct node *node, const struct marks 
     return rises;
 }
 
-/* For a number of sides or of dice. One that rises is valid for all outcomes if it is for the
- * least.
- */
+/* For a number of sides or of dice. One that rises is valid for all outcomes, if it is valid for
+ * the least. */
 static unsigned degree_of_amount(const struct node *amount, const struct marks *names,
                                  struct survey *survey) {
     if (!needs_marked(amount, names))
