@@ -135,7 +135,7 @@ static struct event interval_at(const struct intervals *intervals, size_t index)
 /* The lower bound, as weight * 2^exponent. `error` rises to at least log(upper / lower). */
 static bool bound_chance(mpz_t weight, int64_t *exponent, double *error, const dice_roll *roll,
                          struct event event, struct work *work) {
-    const mpfr_prec_t bits = (mpfr_prec_t)work->bits + SPARE_INTERVAL_BITS;
+    const mpfr_prec_t bits = to_long(work->bits) + SPARE_INTERVAL_BITS;
     const struct environment host = enter_mpfr();
     struct interval chance;
     dice_interval_init(&chance, bits);
@@ -162,7 +162,7 @@ static bool weigh(mpz_t *weights, const struct intervals *intervals, struct work
     for (size_t i = 0; ok && i < intervals->count; i++) {
         const struct event event = interval_at(intervals, i);
         const struct cost cost =
-            dice_chance_cost(roll, one_event(&event), rounds ? (mpfr_prec_t)work->bits : EXACTLY);
+            dice_chance_cost(roll, one_event(&event), rounds ? to_long(work->bits) : EXACTLY);
         ok = dice_work_charge(work, TAIL_SECONDS + cost.seconds, cost.memory) &&
              (rounds ? bound_chance(weights[i], &exponents[i], &error, roll, event, work)
                      : dice_event_ways(weights[i], roll, event, work->context));
@@ -172,7 +172,7 @@ static bool weigh(mpz_t *weights, const struct intervals *intervals, struct work
     const double bits = -(double)least; /* a far tail makes every weight long */
     ok = ok && dice_work_charge(work, table_seconds(rows, bits), 2 * table_bytes(rows, bits));
     for (size_t i = 0; ok && i < intervals->count; i++)
-        mpz_mul_2exp(weights[i], weights[i], (mp_bitcnt_t)(exponents[i] - least));
+        mpz_mul_2exp(weights[i], weights[i], to_ulong(exponents[i] - least));
     dice_work_round(work, error);
     return ok;
 }

@@ -128,8 +128,8 @@ struct value dice_number_value(struct store *store, const mpq_t number) {
     if (is_whole(number) && fits_i64(mpq_numref(number)))
         return integer_value(get_i64(mpq_numref(number)));
     if (is_short(mpq_numref(number)) && is_short(mpq_denref(number)))
-        return short_value((struct short_fraction){mpz_get_si(mpq_numref(number)),
-                                                   mpz_get_si(mpq_denref(number))});
+        return short_value(
+            (struct short_fraction){get_i64(mpq_numref(number)), get_i64(mpq_denref(number))});
     struct hash_table *table = &store->rational_table;
     if (store->rational_count == table->room) {
         hash_grow(table, rational_hash, store);

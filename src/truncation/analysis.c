@@ -414,7 +414,7 @@ OWN_FRAME static void complete(struct coupling *coupling, const struct node *nod
 }
 
 struct coupling dice_analyse_node(const struct node *node, struct analysis *analysis) {
-    const bool is_end = analysis->steps && analysis->term == node && !node->recursive;
+    const bool is_end = !node->recursive && analysis->steps && analysis->term == node;
     const struct range ends = analysis->ends;
     struct coupling coupling;
     if (!look_up(&coupling, node, analysis)) {
