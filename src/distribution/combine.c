@@ -101,8 +101,7 @@ struct multiplier {
 static mp_bitcnt_t precision_for(const struct dist *a, const struct dist *b,
                                  const struct work *work) {
     enum { GUARD_BITS = 20, LEAST_BITS_TO_ROUND = 2 * MOST_PRECISION };
-    return work->bits == 0 || work->bits > MOST_PRECISION ||
-                   fmin(dist_bits(a), dist_bits(b)) < LEAST_BITS_TO_ROUND
+    return !can_round_to(work->bits) || fmin(dist_bits(a), dist_bits(b)) < LEAST_BITS_TO_ROUND
                ? 0
                : to_ulong(work->bits + GUARD_BITS);
 }

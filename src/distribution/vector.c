@@ -39,7 +39,7 @@ struct number_system dice_arithmetic_for_rows(double bits, double factor_bits, d
                                   .loops = dice_pair_loops(bits > PLAIN_PAIR_BITS)};
     if (pairs.loops && bits <= EXACT_PAIR_BITS)
         return words_of(bits) > 1 ? pairs : exact;
-    if (work->bits == 0 || work->bits > MOST_PRECISION || bits > MOST_ROUNDED_BITS)
+    if (!can_round_to(work->bits) || bits > MOST_ROUNDED_BITS)
         return exact;
     pairs.precision = PAIR_PRECISION;
     const struct number_system rounded =

@@ -13,6 +13,11 @@
 /* The error is a double, which could not tell of more. */
 enum { MOST_PRECISION = 960 };
 
+/* Whether a kernel that is asked for these bits may round. Otherwise it is exact. */
+static inline bool can_round_to(uint64_t bits) {
+    return bits > 0 && bits <= MOST_PRECISION;
+}
+
 enum number_kind { NUMBERS_EXACT, NUMBERS_PAIRS, NUMBERS_MPFR };
 
 struct number_system {

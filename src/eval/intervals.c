@@ -44,10 +44,6 @@ bool dice_may_compare_long_sum(const struct node *node, const struct evaluator *
     return sum->random && !sum->is_throw && (sum == node || !is_comparing(sum)) && may_be_long(sum);
 }
 
-static bool may_round(uint64_t bits) {
-    return bits > 0 && bits <= MOST_PRECISION;
-}
-
 /* A node with names may be in a loop, which does better to search a table that it can remember.
  * A part that is rolled once is better rounded than made exact as a term. An exact chance is
  * quicker than the table only for one kind of fair dice. */
@@ -60,8 +56,8 @@ static enum attempt is_long_sum(const struct node *node, uint64_t bits,
               (node->need_count == 0 ||
                table_bytes(dice_terms_rows(&terms), total_bits) > dice_memo_room(evaluator));
     for (const struct summand *term = terms.each; is && term < terms.each + terms.count; term++)
-        is = may_round(bits) ? !term->part || term->count >= MANY_COPIES
-                             : terms.count == 1 && !term->part && !term->die;
+        is = can_round_to(bits) ? !term->part || term->count >= MANY_COPIES
+                                : terms.count == 1 && !term->part && !term->die;
     dice_terms_free(&terms, evaluator);
     return result == ATTEMPT_DONE ? suited_if(is) : result;
 }
@@ -155,7 +151,7 @@ static bool weigh(mpz_t *weights, const struct intervals *intervals, struct work
     const dice_roll *roll = intervals->roll;
     int64_t exponents[MOST_INTERVALS] = {0};
     int64_t least = 0;
-    const bool rounds = may_round(work->bits);
+    const bool rounds = can_round_to(work->bits);
     /* Never 0 for bounds, since even sharp ones are no counts. */
     double error = rounds ? ldexp(1, -(int)work->bits - SPARE_INTERVAL_BITS) : 0;
     bool ok = true;
@@ -201,7 +197,7 @@ static struct pmf *pmf_of_intervals(const struct intervals *intervals,
 
 static enum attempt lump_sum(struct pmf **pmf, const struct node *sum,
                              const struct thresholds *thresholds, struct evaluator *evaluator) {
-    const enum need need = may_round(evaluator->work.bits) ? NEED_DECIMALS : NEED_COUNTS;
+    const enum need need = can_round_to(evaluator->work.bits) ? NEED_DECIMALS : NEED_COUNTS;
     dice_roll *roll = NULL;
     struct terms terms;
     enum attempt result = dice_terms_of(&terms, sum, ANY_TERMS, evaluator);

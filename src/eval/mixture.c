@@ -93,7 +93,7 @@ static bool divide_common(struct mixture *mixture, const mpz_t throws,
                           struct evaluator *evaluator) {
     struct work *work = &evaluator->work;
     const double precision = (double)work->bits + SPARE_QUOTIENT_BITS;
-    if (work->bits > 0 && work->bits <= MOST_PRECISION &&
+    if (can_round_to(work->bits) &&
         bits_of(mixture->common) > fmax(SHORT_TOTAL_BITS, bits_of(throws) + precision + 1) &&
         !mpz_divisible_p(mixture->common, throws)) {
         mpz_tdiv_q(mixture->factor, mixture->common, throws);
