@@ -326,6 +326,8 @@ library_sources = \
 	src/model/additive_parts.c \
 	src/model/additive_parts.h \
 	src/model/build.h \
+	src/model/affine.c \
+	src/model/affine.h \
 	src/model/copy.c \
 	src/model/copy.h \
 	src/model/edit.c \

@@ -21,6 +21,8 @@ void dice_evaluator_init(struct evaluator *evaluator, const struct model *model,
     *evaluator = fresh_evaluator(model, toolkit);
     evaluator->explosions = dice_alloc(model->node_count, sizeof(mpq_ptr));
     evaluator->depth = context->depth;
+    evaluator->final_method = context->method;
+    context->method = DICE_METHOD_AUTO;
     dice_work_open(&evaluator->work, INFINITY, context);
 }
 
@@ -49,6 +51,7 @@ void dice_evaluator_reset(struct evaluator *evaluator) {
     *evaluator = fresh_evaluator(old.model, old.toolkit);
     evaluator->explosions = old.explosions;
     evaluator->depth = old.depth;
+    evaluator->final_method = old.final_method;
     evaluator->visiting = old.visiting;
     evaluator->work = old.work;
     evaluator->work.held = evaluator->work.error = 0;
@@ -63,6 +66,7 @@ void dice_evaluator_free(struct evaluator *evaluator) {
         dice_free(evaluator->explosions[i]);
     }
     dice_free(evaluator->explosions);
+    evaluator->work.context->method = evaluator->final_method;
     dice_work_close(&evaluator->work);
 }
 

@@ -74,7 +74,8 @@ struct evaluator {
     struct preset *presets; /* by node id */
     struct kinds *kinds;    /* by node id; NULL until they are needed */
     const char *fault;
-    uint64_t depth; /* of explosions */
+    uint64_t depth;           /* of explosions */
+    dice_method final_method; /* the context's, which is for no part of a roll, and is set aside */
     struct truncation truncation;
     struct records *records; /* see truncation/analysis.h */
 

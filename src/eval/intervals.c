@@ -11,19 +11,6 @@ enum { MOST_INTERVALS = 2 * MOST_THRESHOLDS + 1 };
 
 /* ---- The sum. ---- */
 
-static bool may_be_long(const struct node *node) {
-    const struct node *copies = is_reading(node) ? under_filters(node->operands[0]) : node;
-    if (copies->kind == NODE_COPIES || copies->kind == NODE_BINOMIAL)
-        return copies->operands[0]->kind != NODE_NUMBER ||
-               copies->operands[0]->number >= LONG_SUM_BITS / 64 ||
-               may_be_long(copies->operands[1]);
-    bool may = node->kind == NODE_CALL || (node->kind == NODE_LET && !node->operands[0]->random);
-    for (size_t i = 0;
-         !may && (node->kind == NODE_CHAIN || node->kind == NODE_NEGATE) && i < node->count; i++)
-        may = node->operands[i]->random && may_be_long(node->operands[i]);
-    return may;
-}
-
 /* The side of a comparison that is rolled, if only one is. Otherwise the node itself. */
 static const struct node *rolled_side(const struct node *node) {
     const bool second = node->operands[1]->random;
@@ -41,30 +28,51 @@ bool dice_may_compare_long_sum(const struct node *node, const struct evaluator *
         evaluator->visiting == VISIT_ALL)
         return false;
     const struct node *sum = compared_sum(node);
-    return sum->random && !sum->is_throw && (sum == node || !is_comparing(sum)) && may_be_long(sum);
+    return sum->random && !sum->is_throw && (sum == node || !is_comparing(sum)) &&
+           dice_may_be_long(sum);
 }
 
-/* A node with names may be in a loop, which does better to search a table that it can remember.
- * A part that is rolled once is better rounded than made exact as a term. An exact chance is
+/* What a loop sets against a new number at each turn, or NULL. */
+static const struct node *searched_sum(const struct node *node, const struct evaluator *evaluator) {
+    const struct node *sum = compared_sum(node);
+    sum = sum == node ? rolled_side(node) : sum;
+    return sum->need_count < min_size(node->need_count, evaluator->varying) ? sum : NULL;
+}
+
+/* A part that is rolled once is better rounded than made exact as a term. An exact chance is
  * quicker than the table only for one kind of fair dice. */
-static enum attempt is_long_sum(const struct node *node, uint64_t bits,
+static bool repays_intervals(const struct terms *terms, uint64_t bits) {
+    bool repays = dice_terms_rows(terms) > SHORT_TABLE_ROWS && dice_terms_may_fit(terms);
+    for (size_t i = 0; repays && i < terms->count; i++) {
+        const struct summand *term = &terms->each[i];
+        repays = can_round_to(bits) ? !term->part || term->count >= MANY_COPIES
+                                    : terms->count == 1 && !term->part && !term->die;
+    }
+    return repays;
+}
+
+/* `bits` are set to 0 if the chances are to be exact. A loop does better to search a table that it
+ * can remember. */
+static enum attempt is_long_sum(uint64_t *bits, const struct node *node,
                                 struct evaluator *evaluator) {
+    const struct node *searched = searched_sum(node, evaluator);
+    if (searched && dice_is_remembered(searched, evaluator))
+        return ATTEMPT_UNSUITED;
     struct terms terms;
     const enum attempt result = dice_terms_of(&terms, compared_sum(node), LISTED_TERMS, evaluator);
     const double total_bits = dice_terms_bits(&terms);
-    bool is = result == ATTEMPT_DONE && total_bits >= LONG_SUM_BITS && dice_terms_may_fit(&terms) &&
-              (node->need_count == 0 ||
-               table_bytes(dice_terms_rows(&terms), total_bits) > dice_memo_room(evaluator));
-    for (const struct summand *term = terms.each; is && term < terms.each + terms.count; term++)
-        is = can_round_to(bits) ? !term->part || term->count >= MANY_COPIES
-                                : terms.count == 1 && !term->part && !term->die;
+    *bits = total_bits >= LONG_SUM_BITS ? *bits : 0;
+    const bool is =
+        result == ATTEMPT_DONE && repays_intervals(&terms, *bits) &&
+        !(searched && evaluator->work.repeats >= FEWEST_ARRAY_ROWS &&
+          table_bytes(dice_terms_rows(&terms), total_bits) < dice_memo_room(evaluator) / 2);
     dice_terms_free(&terms, evaluator);
     return result == ATTEMPT_DONE ? suited_if(is) : result;
 }
 
-static enum attempt find_thresholds(struct thresholds *thresholds, const struct node *node,
-                                    uint64_t bits, struct evaluator *evaluator) {
-    const enum attempt result = is_long_sum(node, bits, evaluator);
+static enum attempt find_thresholds(struct thresholds *thresholds, uint64_t *bits,
+                                    const struct node *node, struct evaluator *evaluator) {
+    const enum attempt result = is_long_sum(bits, node, evaluator);
     if (result != ATTEMPT_DONE || compared_sum(node) == node)
         return result;
     return node->kind == NODE_LET
@@ -77,7 +85,7 @@ enum attempt dice_intervals_suit(const struct node *node, uint64_t bits,
                                  struct evaluator *evaluator) {
     struct thresholds thresholds = {.count = 0};
     const enum attempt result = dice_may_compare_long_sum(node, evaluator)
-                                    ? find_thresholds(&thresholds, node, bits, evaluator)
+                                    ? find_thresholds(&thresholds, &bits, node, evaluator)
                                     : ATTEMPT_UNSUITED;
     dice_thresholds_free(&thresholds);
     return result;
@@ -176,13 +184,8 @@ static bool weigh(mpz_t *weights, const struct intervals *intervals, struct work
 /* Each interval has its least sum for an outcome. */
 static struct pmf *pmf_of_intervals(const struct intervals *intervals,
                                     struct evaluator *evaluator) {
-    /* The caller's method is about the final roll, not this part of it. */
-    dice_context *context = evaluator->work.context;
-    const dice_method method = context->method;
-    context->method = DICE_METHOD_AUTO;
     mpz_t *weights = dice_integers_new(intervals->count);
     bool ok = weigh(weights, intervals, &evaluator->work);
-    context->method = method;
     struct mixture mixture;
     dice_mixture_init(&mixture);
     for (size_t i = 0; ok && i < intervals->count; i++)
@@ -198,6 +201,10 @@ static struct pmf *pmf_of_intervals(const struct intervals *intervals,
 static enum attempt lump_sum(struct pmf **pmf, const struct node *sum,
                              const struct thresholds *thresholds, struct evaluator *evaluator) {
     const enum need need = can_round_to(evaluator->work.bits) ? NEED_DECIMALS : NEED_COUNTS;
+    /* A loop reports its own progress. */
+    dice_context *context = evaluator->work.context;
+    dice_progress_fn *progress = context->progress;
+    context->progress = evaluator->work.repeats > 1 ? NULL : progress;
     dice_roll *roll = NULL;
     struct terms terms;
     enum attempt result = dice_terms_of(&terms, sum, ANY_TERMS, evaluator);
@@ -207,6 +214,7 @@ static enum attempt lump_sum(struct pmf **pmf, const struct node *sum,
         const struct intervals intervals = intervals_of(roll, sum, thresholds);
         result = made(pmf, pmf_of_intervals(&intervals, evaluator));
     }
+    context->progress = progress;
     dice_roll_free(roll);
     dice_terms_free(&terms, evaluator);
     return result;
@@ -229,9 +237,13 @@ enum attempt dice_evaluate_by_intervals(struct pmf **pmf, const struct node *nod
                                         struct evaluator *evaluator) {
     struct thresholds thresholds = {.count = 0};
     struct pmf *sum = NULL;
-    enum attempt result = find_thresholds(&thresholds, node, evaluator->work.bits, evaluator);
+    const uint64_t bits = evaluator->work.bits;
+    uint64_t own_bits = bits;
+    enum attempt result = find_thresholds(&thresholds, &own_bits, node, evaluator);
+    evaluator->work.bits = own_bits;
     if (result == ATTEMPT_DONE)
         result = lump_sum(&sum, compared_sum(node), &thresholds, evaluator);
+    evaluator->work.bits = bits;
     dice_thresholds_free(&thresholds);
     if (result != ATTEMPT_DONE)
         return result;

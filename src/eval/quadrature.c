@@ -1,5 +1,6 @@
 #include "eval/quadrature.h"
 
+#include "model/affine.h"
 #include "model/marks.h"
 #include "sums/raw_moments.h"
 
@@ -13,22 +14,20 @@ struct survey {
 static unsigned degree_of(const struct node *node, const struct marks *names,
                           struct survey *survey);
 
+static bool never_lowers(const struct node *node, size_t i, struct unknown unknown) {
+    const struct node *operand = node->operands[i];
+    if (unknown.is_in(operand, unknown.data))
+        return node->kind == NODE_CHAIN && (i == 0 || node->links[i].op != OP_SUBTRACT);
+    return is_sum(node) || ((i == 0 || node->links[i].op == OP_MULTIPLY) &&
+                            operand->kind == NODE_NUMBER && operand->number >= 0);
+}
+
 /* Whether the node is a whole multiple of the name, not negative, plus what is unmarked. */
 static bool rises_with(size_t slot, const struct node *node, const struct marks *names) {
-    if (!needs_marked(node, names) || node->kind != NODE_CHAIN)
-        return !needs_marked(node, names) || (node->kind == NODE_VARIABLE && node->slot == slot);
-    if (node->count == 2 && node->links[1].op == OP_MULTIPLY) {
-        const bool number_first = node->operands[0]->kind == NODE_NUMBER;
-        const struct node *factor = node->operands[!number_first];
-        return factor->kind == NODE_NUMBER && factor->number >= 0 &&
-               rises_with(slot, node->operands[number_first], names);
-    }
-    bool rises = is_sum(node);
-    for (size_t i = 0; rises && i < node->count; i++)
-        rises = i > 0 && node->links[i].op == OP_SUBTRACT
-                    ? !needs_marked(node->operands[i], names)
-                    : rises_with(slot, node->operands[i], names);
-    return rises;
+    for (size_t i = 0; i < node->need_count; i++)
+        if (node->needs[i] != slot && mark_of(node->needs[i], names) != 0)
+            return false;
+    return dice_is_affine(node, dice_unknown_in_slot(&slot), never_lowers);
 }
 
 /* For a number of sides or of dice. One that rises is valid for all outcomes, if it is valid for

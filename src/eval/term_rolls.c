@@ -4,7 +4,6 @@
 #include "eval/terms.h"
 #include "roll/huge.h"
 #include "roll/outcomes.h"
-#include "roll/query.h"
 
 /* The terms are lattice.offset + lattice.step * (shift + the sum of `each`). */
 struct integer_terms {
@@ -115,56 +114,15 @@ enum attempt dice_roll_of_terms(dice_roll **roll, const struct terms *terms,
     return fits ? done_if(*roll) : ATTEMPT_UNSUITED;
 }
 
-/* The chance that plain dice compare so with a bound, which needs no table. */
-static struct dist *tail_of(const dice_roll *roll, enum operation op, int64_t bound,
-                            struct work *work) {
-    /* Each comparison is one of <=, = and >=, or its opposite. */
-    const bool opposite = op == OP_UNEQUAL || op == OP_LESS || op == OP_GREATER;
-    const bool below = dice_compares(0, op, 1) != opposite;
-    const bool above = dice_compares(1, op, 0) != opposite;
-    /* The caller's method is about the final roll, not this part of it. */
-    dice_context *context = work->context;
-    const dice_method method = context->method;
-    dice_progress_fn *progress = context->progress;
-    context->method = DICE_METHOD_AUTO;
-    if (work->repeats > 1)
-        context->progress = NULL;
-    const double bits = dice_roll_bits(roll);
-    mpz_t ways, total;
-    mpz_inits(ways, total, NULL);
-    const int64_t low = below ? INT64_MIN : bound;
-    const int64_t high = above ? INT64_MAX : bound;
-    const struct event event = event_between(low, high);
-    const double seconds = TAIL_SECONDS +
-                           dice_chance_cost(roll, one_event(&event), EXACTLY).seconds +
-                           dice_number_cost(bits).seconds;
-    const bool ok = dice_work_charge(work, seconds, 0) &&
-                    dice_roll_ways(ways, roll, low, high, context) == DICE_OK &&
-                    dice_roll_total(total, roll, context) == DICE_OK;
-    context->method = method;
-    context->progress = progress;
-    if (ok && opposite)
-        mpz_sub(ways, total, ways);
-    struct dist *result = ok ? dice_dist_chance(ways, total) : NULL;
-    mpz_clears(ways, total, NULL);
-    return result;
-}
-
-/* The table of fair terms, or with a `comparison` that of how they compare with 0. */
 static enum attempt tabulate(struct pmf **pmf, const struct terms *terms,
-                             const struct link *comparison, struct evaluator *evaluator) {
+                             struct evaluator *evaluator) {
     struct work *work = &evaluator->work;
     struct integer_terms whole;
-    const bool suited =
-        make_integers(&whole, terms) && is_fair(&whole) && (!comparison || whole.count == 1);
+    const bool suited = make_integers(&whole, terms) && is_fair(&whole);
     dice_roll *roll =
         suited ? dice_roll_of_copies(whole.each, whole.count, whole.shift, NEED_COUNTS, work)
                : NULL;
-    if (roll && comparison) {
-        enum operation op = comparison->op;
-        const int64_t bound = bound_on_sums(&op, &whole.lattice);
-        *pmf = dice_pmf_of_numbers(tail_of(roll, op, bound, work), evaluator);
-    } else if (roll) {
+    if (roll) {
         struct dist *table = dice_dist_of_fair(&roll->fair, roll->min, work);
         *pmf = whole.scaled ? dice_lattice_values(&whole.lattice, table, evaluator)
                             : dice_pmf_of_numbers(table, evaluator);
@@ -175,43 +133,17 @@ static enum attempt tabulate(struct pmf **pmf, const struct terms *terms,
 }
 
 bool dice_has_fair_terms(const struct node *node, const struct evaluator *evaluator) {
-    return node->kind == NODE_CHAIN && evaluator->visiting != VISIT_ALL &&
-           (is_comparing(node) || (node->count > 1 && adds_or_subtracts(node->links[1].op)));
+    return node->kind == NODE_CHAIN && evaluator->visiting != VISIT_ALL && node->count > 1 &&
+           adds_or_subtracts(node->links[1].op);
 }
 
-/* The dice that a loop compares with a name at each turn, or NULL if the chain is no such test. */
-static const struct node *searched_dice(const struct node *chain,
-                                        const struct evaluator *evaluator) {
-    const bool second = chain->operands[1]->random;
-    const struct node *dice = chain->operands[second];
-    return is_comparing(chain) && !chain->operands[!second]->random &&
-                   dice->need_count < min_size(chain->need_count, evaluator->varying)
-               ? dice
-               : NULL;
-}
-
-static bool is_worth_remembering(const struct terms *terms, const struct evaluator *evaluator) {
-    enum { SHORT_TABLE_ROWS = 100 };
-    const double rows = dice_terms_rows(terms);
-    return rows <= SHORT_TABLE_ROWS ||
-           (evaluator->work.repeats >= FEWEST_ARRAY_ROWS &&
-            table_bytes(rows, dice_terms_bits(terms)) < dice_memo_room(evaluator) / 2);
-}
-
-/* A loop searches one table of its dice instead, where it can. */
 enum attempt dice_evaluate_fair(struct pmf **pmf, const struct node *chain,
                                 struct evaluator *evaluator) {
-    const struct node *searched = searched_dice(chain, evaluator);
-    if (searched && dice_is_remembered(searched, evaluator))
-        return ATTEMPT_UNSUITED;
     struct terms terms;
-    size_t done = chain->count;
-    enum attempt result = is_comparing(chain) ? dice_terms_of(&terms, chain, FAIR_TERMS, evaluator)
-                                              : dice_leading_terms(&terms, &done, chain, evaluator);
-    if (result == ATTEMPT_DONE && searched && is_worth_remembering(&terms, evaluator))
-        result = ATTEMPT_UNSUITED;
+    size_t done = 0;
+    enum attempt result = dice_leading_terms(&terms, &done, chain, evaluator);
     if (result == ATTEMPT_DONE)
-        result = tabulate(pmf, &terms, is_comparing(chain) ? &chain->links[1] : NULL, evaluator);
+        result = tabulate(pmf, &terms, evaluator);
     dice_terms_free(&terms, evaluator);
     return result == ATTEMPT_DONE ? made(pmf, dice_continue_chain(*pmf, chain, done, evaluator))
                                   : result;

@@ -33,6 +33,23 @@ void dice_terms_free(struct terms *terms, struct evaluator *evaluator) {
     mpq_clear(terms->offset);
 }
 
+static bool may_be_many(const struct node *amount) {
+    return amount->kind != NODE_NUMBER || amount->number >= LONG_SUM_BITS / 64;
+}
+
+bool dice_may_be_long(const struct node *node) {
+    const struct node *copies = is_reading(node) ? under_filters(node->operands[0]) : node;
+    if (copies->kind == NODE_COPIES || copies->kind == NODE_BINOMIAL)
+        return may_be_many(copies->operands[0]) || dice_may_be_long(copies->operands[1]);
+    if (node->kind == NODE_DIE || node->kind == NODE_FACES)
+        return node->count == 1 && may_be_many(node->operands[0]);
+    bool may = node->kind == NODE_CALL || (node->kind == NODE_LET && !node->operands[0]->random);
+    for (size_t i = 0;
+         !may && (node->kind == NODE_CHAIN || node->kind == NODE_NEGATE) && i < node->count; i++)
+        may = node->operands[i]->random && dice_may_be_long(node->operands[i]);
+    return may;
+}
+
 double dice_terms_rows(const struct terms *terms) {
     double rows = 1;
     for (const struct summand *term = terms->each; term < terms->each + terms->count; term++)

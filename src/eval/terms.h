@@ -38,6 +38,9 @@ enum attempt dice_leading_terms(struct terms *terms, size_t *done, const struct 
                                 struct evaluator *evaluator);
 void dice_terms_free(struct terms *terms, struct evaluator *evaluator);
 
+/* Whether the node may be a sum of many dice, or of large ones, by its shape alone. */
+bool dice_may_be_long(const struct node *node);
+
 /* The least number of rows of their table, and the size of its total. */
 double dice_terms_rows(const struct terms *terms);
 double dice_terms_bits(const struct terms *terms);
@@ -53,7 +56,7 @@ enum attempt dice_roll_of_terms(dice_roll **roll, const struct terms *terms,
 /* False if dice_roll_of_terms() is sure to be unsuited. For LISTED_TERMS. */
 bool dice_terms_may_fit(const struct terms *terms);
 
-/* The method for a chain that adds or compares fair dice. */
+/* The method for a chain that adds fair dice. */
 bool dice_has_fair_terms(const struct node *node, const struct evaluator *evaluator);
 enum attempt dice_evaluate_fair(struct pmf **pmf, const struct node *chain,
                                 struct evaluator *evaluator);

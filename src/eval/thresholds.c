@@ -3,7 +3,7 @@
 #include "eval/thresholds.h"
 
 #include "eval/parts.h"
-#include "model/additive.h"
+#include "model/affine.h"
 
 enum { MOST_STEPS = 2000 };
 
@@ -27,32 +27,21 @@ static mpq_ptr add_threshold(struct thresholds *thresholds) {
     return thresholds->each[thresholds->count++];
 }
 
-/* The last slot of that sort which the node needs, or SIZE_MAX. */
-static size_t needed(const struct follower *follower, const struct node *node,
-                     enum dependence dependence) {
-    for (size_t i = node->need_count; i-- > 0;)
+static bool needs(const struct follower *follower, const struct node *node,
+                  enum dependence dependence) {
+    for (size_t i = 0; i < node->need_count; i++)
         if (follower->slots[node->needs[i]] == dependence)
-            return node->needs[i];
-    return SIZE_MAX;
+            return true;
+    return false;
 }
 
-static bool uses_name(const struct follower *follower, const struct node *node) {
-    return needed(follower, node, ON_THE_NAME) != SIZE_MAX;
+static bool uses_name(const struct node *node, const void *follower) {
+    return needs(follower, node, ON_THE_NAME);
 }
 
-static bool is_line(struct follower *follower, const struct node *node) {
-    if (node->random || node->is_throw || needed(follower, node, ON_OTHER_ROLLS) != SIZE_MAX ||
-        ++follower->steps > MOST_STEPS)
-        return false;
-    if (node->kind == NODE_VARIABLE || !uses_name(follower, node))
-        return true;
-    size_t users = 0;
-    bool is = dice_is_linear_in(node, needed(follower, node, ON_THE_NAME));
-    for (size_t i = 0; is && i < node->count; i++) {
-        users += uses_name(follower, node->operands[i]);
-        is = is_line(follower, node->operands[i]);
-    }
-    return is && (users == 1 || is_sum(node));
+static bool is_line(const struct follower *follower, const struct node *node) {
+    return !node->random && !node->is_throw && !needs(follower, node, ON_OTHER_ROLLS) &&
+           dice_is_affine(node, (struct unknown){uses_name, follower}, NULL);
 }
 
 /* A bad value may lie in a branch that is never taken, so it is left for the evaluation to find. */
@@ -90,10 +79,10 @@ static bool add_lines(struct follower *follower, const struct node *comparison) 
 
 static enum dependence dependence_of_line(const struct follower *follower,
                                           const struct node *line) {
-    return uses_name(follower, line) ? ON_THE_NAME : ON_NOTHING;
+    return uses_name(line, follower) ? ON_THE_NAME : ON_NOTHING;
 }
 
-static bool passes_lines(struct follower *follower, const struct node *call) {
+static bool passes_lines(const struct follower *follower, const struct node *call) {
     bool passes = call->kind == NODE_CALL && !call->definition->cycle;
     for (size_t i = 0; passes && i < call->count; i++)
         passes = is_line(follower, call->operands[i]);
@@ -103,7 +92,7 @@ static bool passes_lines(struct follower *follower, const struct node *call) {
 static bool follow(struct follower *follower, const struct node *node) {
     struct evaluator *evaluator = follower->evaluator;
     const struct node *const *operands = node->operands;
-    if (!uses_name(follower, node))
+    if (!uses_name(node, follower))
         return true;
     if (node->kind == NODE_VARIABLE || ++follower->steps > MOST_STEPS)
         return false;

@@ -63,9 +63,10 @@ enum { MOST_NESTED_MOMENTS = 10000 };
 /* A sum with fewer copies of each part holds tables as large as its own, so it is not lazy. */
 enum { MANY_COPIES = 2 };
 
-/* A sum whose total has fewer bits is sooner tabulated than asked for the chances of intervals.
- * Those have spare bits, so that they add little to the error of the kernels. */
-enum { LONG_SUM_BITS = 4000, SPARE_INTERVAL_BITS = 8 };
+/* A sum with no more rows is sooner tabulated than asked for the chances of intervals. Those are
+ * exact unless its total has so many bits. Their bounds have spare bits, so that they add little to
+ * the error of the kernels. */
+enum { SHORT_TABLE_ROWS = 100, LONG_SUM_BITS = 4000, SPARE_INTERVAL_BITS = 8 };
 
 /* A greatest common divisor costs some tens of products. */
 static inline double gcd_seconds(double bits) {

@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/memory.h"
+#include "model/affine.h"
 
 /* Whether the throw is the slot's, with each value kept, dropped or replaced on its own. */
 static bool follows_each_value(const struct node *throw, size_t slot) {
@@ -9,20 +10,6 @@ static bool follows_each_value(const struct node *throw, size_t slot) {
         return !needs_slot(throw->operands[1], slot) &&
                follows_each_value(throw->operands[0], slot);
     return throw->kind == NODE_VARIABLE && throw->slot == slot;
-}
-
-bool dice_is_linear_in(const struct node *node, size_t slot) {
-    if (node->kind == NODE_NEGATE || is_sum(node))
-        return true;
-    size_t users = 0;
-    for (size_t i = 0; node->kind == NODE_CHAIN && i < node->count; i++) {
-        const enum operation op = i > 0 ? node->links[i].op : OP_MULTIPLY;
-        const bool uses = needs_slot(node->operands[i], slot);
-        if (op != OP_MULTIPLY && (op != OP_RATIO || uses))
-            return false;
-        users += uses;
-    }
-    return users == 1;
 }
 
 /* Whether such a throw has only numbers, if the slot's is `value`. */

@@ -8,9 +8,6 @@
 /* Whether it is several copies of a die, a pool of copies, a draw, or a sum of copies of tuples. */
 bool dice_has_dice_to_sum(const struct node *value);
 
-/* Whether the node's mean is linear in that of each operand that needs the slot. */
-bool dice_is_linear_in(const struct node *node, size_t slot);
-
 /* For the throw `value` in the slot. Rolling a die for each that passes a test is additive too. */
 bool dice_is_additive(const struct node *node, size_t slot, const struct node *value);
 

@@ -1,6 +1,6 @@
 #include "model/linearity.h"
 
-#include "model/additive.h"
+#include "model/affine.h"
 #include "model/edit.h"
 
 struct spreader {

@@ -5,6 +5,7 @@
 #include "base/integer.h"
 #include "model/additive.h"
 #include "model/additive_parts.h"
+#include "model/affine.h"
 #include "model/places.h"
 
 /* ---- Moving a let down to its uses. ---- */
@@ -95,18 +96,10 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
     return dice_model_chain(model, rest);
 }
 
-/* Whether the node is a constant multiple of the slot's number, plus terms without it. */
-static bool is_affine(const struct node *node, size_t slot) {
-    if (node->kind == NODE_VARIABLE)
-        return true;
-    bool is = dice_is_linear_in(node, slot);
-    for (size_t i = 0; is && i < node->count; i++) {
-        const struct node *operand = node->operands[i];
-        is = needs_slot(operand, slot)
-                 ? is_affine(operand, slot)
-                 : is_sum(node) || (is_constant(operand) && dice_is_numeric(operand));
-    }
-    return is;
+static bool has_constant_factor(const struct node *node, size_t i, struct unknown unknown) {
+    const struct node *operand = node->operands[i];
+    return is_sum(node) || unknown.is_in(operand, unknown.data) ||
+           (is_constant(operand) && dice_is_numeric(operand));
 }
 
 enum affine_part { COEFFICIENT, OTHER_TERMS };
@@ -137,7 +130,8 @@ static const struct node *affine_part(struct model *model, const struct node *no
 /* `let a = A in a + 2*(a + X)` is `A*(1 + 2*1) + 2*X`. NULL unless the node is affine. */
 static const struct node *collect(struct model *model, size_t slot, const struct node *value,
                                   const struct node *node) {
-    if (value->is_throw || !dice_is_numeric(value) || !is_affine(node, slot))
+    if (value->is_throw || !dice_is_numeric(value) ||
+        !dice_is_affine(node, dice_unknown_in_slot(&slot), has_constant_factor))
         return NULL;
     const struct node *multiple =
         dice_model_pair(model, value, OP_MULTIPLY, affine_part(model, node, slot, COEFFICIENT));

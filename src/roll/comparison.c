@@ -228,12 +228,8 @@ dice_roll *dice_roll_of_comparison(dice_roll *roll, enum operation op, int64_t b
     comparison->reduces = work->uneven;
     sort_sums(comparison, op, bound);
 
-    /* The caller's method is about the final roll, not this part of it. */
-    const dice_method method = work->context->method;
     const struct environment host = enter_mpfr();
-    work->context->method = DICE_METHOD_AUTO;
     roll = roll_of(comparison, need, work);
-    work->context->method = method;
     leave_mpfr(host);
     return roll;
 }
