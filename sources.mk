@@ -194,6 +194,8 @@ library_sources = \
 	src/eval/truncate.h \
 	src/eval/tuning.h \
 	src/eval/tuples.c \
+	src/eval/underflow.c \
+	src/eval/underflow.h \
 	src/fair/bounded_row.c \
 	src/fair/bounded_row.h \
 	src/fair/engine.c \

@@ -109,35 +109,88 @@ START_TEST(each_operation_keeps_its_bound) {
 }
 END_TEST
 
-/* Returns the error that was reported. Both pmfs come from one evaluator, and so one memo. */
-static double compare_with_exact(const char *roll, uint64_t bits) {
+/* |a - b| 2^bits, for fractions that need not be in lowest terms. */
+static double ratio_gap(const mpq_t a, const mpq_t b, double bits) {
+    mpz_t gap;
+    mpz_init(gap);
+    mpz_mul(gap, mpq_numref(a), mpq_denref(b));
+    mpz_submul(gap, mpq_numref(b), mpq_denref(a));
+    mpz_abs(gap, gap);
+    const double size = exp2(log2_of(gap) - log2_of(mpq_denref(a)) - log2_of(mpq_denref(b)) + bits);
+    mpz_clear(gap);
+    return size;
+}
+
+/* The sum of what the chances are off by beyond their relative error, in units of 2^-bits. */
+static double excess_of(const struct pmf *rounded, const struct pmf *exact, double error,
+                        double bits) {
+    const struct pmf *both[] = {rounded, exact};
+    mpq_t chances[2];
+    mpq_inits(chances[0], chances[1], NULL);
+    double excess = 0;
+    for (size_t row = 0; row < exact->dist->length; row++) {
+        for (int side = 0; side < 2; side++) {
+            mpz_set(mpq_numref(chances[side]), both[side]->dist->weights[row]);
+            mpz_set(mpq_denref(chances[side]), both[side]->dist->total);
+            if (!both[side]->kept)
+                continue;
+            mpz_mul(mpq_numref(chances[side]), mpq_numref(chances[side]),
+                    mpq_numref(both[side]->kept));
+            mpz_mul(mpq_denref(chances[side]), mpq_denref(chances[side]),
+                    mpq_denref(both[side]->kept));
+        }
+        if (!within(mpq_numref(chances[0]), mpq_denref(chances[0]), mpq_numref(chances[1]),
+                    mpq_denref(chances[1]), 2 * error))
+            excess += ratio_gap(chances[0], chances[1], bits);
+    }
+    mpq_clears(chances[0], chances[1], NULL);
+    return excess;
+}
+
+static bool is_within(const struct pmf *rounded, const struct pmf *exact, double error) {
+    const struct dist *a = rounded->dist;
+    const struct dist *b = exact->dist;
+    bool holds = !exact->kept || within(mpq_numref(rounded->kept), mpq_denref(rounded->kept),
+                                        mpq_numref(exact->kept), mpq_denref(exact->kept), error);
+    for (size_t row = 0; holds && row < a->length; row++)
+        holds = within(a->weights[row], a->total, b->weights[row], b->total, error);
+    return holds;
+}
+
+/* Returns the error that was reported. Both pmfs come from one evaluator, and so one memo. With
+ * `underflow_bits` above 0, the roll has to underflow. */
+static double compare_underflowing(const char *roll, uint64_t bits, double underflow_bits) {
     struct model *model = NULL;
     ck_assert_msg(dice_model_read(&model, roll, NULL, context), "%s", dice_message(context));
     struct evaluator evaluator;
     dice_evaluator_init(&evaluator, model, dice_toolkit(), context);
     evaluator.work.bits = bits;
+    evaluator.truncation.underflow_bits = underflow_bits;
     struct pmf *rounded = dice_evaluate_rounded(model->root, &evaluator);
     const double error = evaluator.work.error;
     struct pmf *exact = dice_evaluate(model->root, &evaluator);
     ck_assert_msg(rounded && exact, "%s: %s", roll, dice_message(context));
     ck_assert_msg(evaluator.work.error <= error * (1 + 1e-9), "%s was not exact when it had to be",
                   roll);
+    ck_assert_msg((evaluator.truncation.saved_bytes > 0) == (underflow_bits > 0), "%s", roll);
     const struct dist *a = rounded->dist;
     const struct dist *b = exact->dist;
-    bool holds = a->length == b->length && !rounded->kept == !exact->kept;
-    for (size_t row = 0; holds && row < a->length; row++)
-        holds = a->outcomes[row] == b->outcomes[row] &&
-                within(a->weights[row], a->total, b->weights[row], b->total, error);
-    if (holds && exact->kept)
-        holds = within(mpq_numref(rounded->kept), mpq_denref(rounded->kept),
-                       mpq_numref(exact->kept), mpq_denref(exact->kept), error);
-    ck_assert_msg(holds, "%s is off by more than %g", roll, error);
+    ck_assert_msg(a->length == b->length && !rounded->kept == !exact->kept &&
+                      memcmp(a->outcomes, b->outcomes, a->length * sizeof *a->outcomes) == 0,
+                  "%s has other outcomes", roll);
+    ck_assert_msg(underflow_bits > 0 ? excess_of(rounded, exact, error, underflow_bits) <= 2 * error
+                                     : is_within(rounded, exact, error),
+                  "%s is off by more than %g", roll, error);
     ck_assert_msg(error < exp2(10 - (double)bits), "%s has the error %g", roll, error);
     dice_pmf_release(rounded, &evaluator);
     dice_pmf_release(exact, &evaluator);
     dice_evaluator_free(&evaluator);
     dice_model_free(model);
     return error;
+}
+
+static double compare_with_exact(const char *roll, uint64_t bits) {
+    return compare_underflowing(roll, bits, 0);
 }
 
 /* Weights so far apart that most chances are below the least double, and too long to be exact. */
@@ -186,6 +239,65 @@ START_TEST(hard_rolls_keep_their_bounds) {
 }
 END_TEST
 
+#define TILTED "d{1:3^60, 2:7^30, 3:1}"
+
+static const char *const underflowing_rolls[] = {
+    "4" WIDE " * 3" SIGNED,
+    "let a = 4" WIDE " in (a)#(d3 - 1) + a * 2" WIDE,
+    "let a = 4" WIDE " in (a * 3" WIDE " given a + d4 > 20)",
+    "(let k = 9" WIDE "kh4 in k given k % 7 = 3) - 9" WIDE "kh4",
+    "def k = 9" WIDE "kh4; k + k + k",
+    "(200" TILTED " / 2) // 3",
+    "abs(200" TILTED " - 210) - max(190" TILTED ", 300)",
+    "max(100" TILTED " - 90" TILTED ", 5) + max(180" TILTED ", 1)",
+    "highest(3#(180" TILTED "))",
+    "count(4#(180" TILTED "), > 190)",
+    "let x = 180" TILTED " in if x % 2 then x else 180" TILTED " // 9",
+};
+
+START_TEST(underflow_keeps_its_bound) {
+    compare_underflowing(underflowing_rolls[_i], 80, 256);
+    compare_underflowing(underflowing_rolls[_i], 130, 1000);
+}
+END_TEST
+
+#define LAST_COLUMN "dicecalc -q '%s' %s --decimal %s | awk '{ print $NF }'"
+
+/* A column of fractions beside the decimals keeps the roll exact. */
+START_TEST(underflow_changes_no_digit) {
+    static const char *const rolls[] = {
+        "max(200" TILTED ", 190" TILTED ")", "let x = 200" TILTED " in x // 2 given x > 330",
+        "def f(n) = if n = 0 then d9 else if n % 2 then max(f(n-1), f(n-1)) else min(f(n-1), "
+        "f(n-1)); f(15)"};
+    static const char *const questions[] = {"--at-least",
+                                            "--places 9",
+                                            "--places 4 --round up",
+                                            "--sum ..3,260..",
+                                            "--quantile 1e-300,0.5",
+                                            "--mean",
+                                            "--variance --digits 40",
+                                            "--rows 5..205"};
+    for (size_t i = 0; i < COUNT_OF(questions); i++) {
+        char *exact = dice_copy_string(shell(LAST_COLUMN, rolls[_i], "--exact", questions[i]).out);
+        ck_assert_msg(*exact, "%s", questions[i]);
+        ck_assert_str_eq(shell(LAST_COLUMN, rolls[_i], "", questions[i]).out, exact);
+        dice_free(exact);
+    }
+}
+END_TEST
+
+/* The greater of two like sums exceeds their mean by half their distance. */
+START_TEST(weights_too_long_to_hold_underflow) {
+    char *excess = dice_copy_string(shell("dicecalc 'abs(80000d6 - 80000d6) / 2' --mean").out);
+    assert_dicecalc_prints("'max(80000d6, 80000d6) - 280000' --mean", excess);
+    dice_free(excess);
+    const struct outcome whole =
+        shell("dicecalc 'def f(n) = if n = 0 then 0 else max(d6 + f(n-1), d8 + f(n-1)); f(100)'");
+    ck_assert_int_eq(whole.status, 3);
+    assert_contains(whole.err, "the least chance of this roll");
+}
+END_TEST
+
 static const char *const everyday_rolls[] = {
     "90d8kh45",
     "pool(25d6, 25d8, 25d10)kh30",
@@ -227,6 +339,9 @@ Suite *rounding_suite(void) {
     Suite *suite = new_suite("rounding", &tests);
     tcase_add_loop_test(tests, each_operation_keeps_its_bound, 0, 7);
     tcase_add_loop_test(tests, hard_rolls_keep_their_bounds, 0, COUNT_OF(hard_rolls));
+    tcase_add_loop_test(tests, underflow_keeps_its_bound, 0, COUNT_OF(underflowing_rolls));
+    tcase_add_loop_test(tests, underflow_changes_no_digit, 0, 3);
+    tcase_add_test(tests, weights_too_long_to_hold_underflow);
     tcase_add_loop_test(tests, everyday_rolls_keep_their_bounds, 0, COUNT_OF(everyday_rolls));
     tcase_add_loop_test(tests, what_is_rolled_many_times_is_exact, 0, 3);
     tcase_add_test(tests, a_remembered_part_counts_each_time);

@@ -1,6 +1,7 @@
 /* Arithmetic on independent pmf: by src/distribution for numbers, and otherwise value by value. */
 #include "eval/lattice.h"
 #include "eval/parts.h"
+#include "eval/underflow.h"
 
 struct pmf *dice_pmf_map(struct pmf *pmf, map_fn *function, const void *data,
                          struct evaluator *evaluator) {
@@ -8,6 +9,7 @@ struct pmf *dice_pmf_map(struct pmf *pmf, map_fn *function, const void *data,
         return NULL;
     struct mixture mixture;
     dice_mixture_init(&mixture);
+    mixture.cut_bits = pmf->cut_bits;
     bool ok = true;
     for (size_t i = 0; ok && i < pmf->dist->length; i++) {
         struct value value;
@@ -21,8 +23,10 @@ struct pmf *dice_pmf_map(struct pmf *pmf, map_fn *function, const void *data,
 /* Releases `a` and `b`, and gives their result the chance that both are kept. */
 static struct pmf *from_both(struct pmf *result, struct pmf *a, struct pmf *b,
                              struct evaluator *evaluator) {
-    if (result)
+    if (result) {
+        result->cut_bits = a->cut_bits + b->cut_bits;
         result = dice_pmf_keeping(dice_pmf_keeping(result, a->kept, evaluator), b->kept, evaluator);
+    }
     dice_pmf_release(a, evaluator);
     dice_pmf_release(b, evaluator);
     return result;
@@ -187,6 +191,8 @@ static struct dist *combine_integers(struct pmf *a, enum operation op, struct pm
         return compare_by_sums(a, op, dist_min(b->dist), 1, evaluator);
     if (is_comparison(op) && meets_one_number(b, a))
         return compare_by_sums(b, op, dist_min(a->dist), -1, evaluator);
+    if (adds_or_subtracts(op) && dice_can_skip_tails(a, b, evaluator))
+        return dice_add_likely_rows(a->dist, op, b->dist, evaluator);
     return dice_dist_combine(a->dist, op, b->dist, &evaluator->work);
 }
 

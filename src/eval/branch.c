@@ -1,6 +1,20 @@
 /* `let`, `if` and `given`: a branch for each outcome. */
 #include "eval/parts.h"
 
+/* A play takes one branch, so a mixture has the error of its worst. */
+struct branch_errors {
+    double before, worst;
+};
+
+static struct branch_errors start_branches(const struct work *work) {
+    return (struct branch_errors){work->error, work->error};
+}
+
+static void end_branch(struct branch_errors *errors, bool is_last, struct work *work) {
+    errors->worst = fmax(errors->worst, work->error);
+    work->error = is_last ? errors->worst : errors->before;
+}
+
 static bool add_branch(struct mixture *mixture, const mpz_t weight, const struct node *body,
                        struct evaluator *evaluator) {
     struct value value;
@@ -27,6 +41,7 @@ struct pmf *dice_branch(const struct pmf *selector, branch_fn *enter, void *data
     struct mixture mixture;
     dice_mixture_init(&mixture);
     bool ok = dice_work_afford(work, (double)length * BRANCH_SECONDS, 0);
+    struct branch_errors errors = start_branches(work);
     evaluator->varying += varying < SIZE_MAX;
     for (struct loop loop = dice_start_loop(length, dice_mixture_usage(&mixture, evaluator));
          ok && loop.done < length;) {
@@ -35,6 +50,7 @@ struct pmf *dice_branch(const struct pmf *selector, branch_fn *enter, void *data
         work->repeats = loop.done == 0 ? repeats_within(repeats, length) : 1;
         const struct node *body = enter(dice_pmf_value(selector, row, evaluator), data, evaluator);
         ok = add_branch(&mixture, selector->dist->weights[row], body, evaluator);
+        end_branch(&errors, !ok || loop.done + 1 == length, work);
         work->repeats = repeats;
         ok = ok && dice_end_turn(&loop, dice_mixture_usage(&mixture, evaluator), work);
     }
@@ -133,12 +149,14 @@ static struct pmf *choose(const struct node *test, const struct node *then,
     const struct dist *truths = condition->dist;
     struct mixture mixture;
     dice_mixture_init(&mixture);
+    struct branch_errors errors = start_branches(&evaluator->work);
     bool ok = true;
     for (size_t i = truths->length; ok && i-- > 0;) {
         const struct node *branch = truths->outcomes[i] ? then : otherwise;
         ok = dice_mixture_add(
             &mixture, truths->weights[i],
             branch ? evaluate_branch(branch, evaluator) : dice_pmf_never(evaluator), evaluator);
+        end_branch(&errors, !ok || i == 0, &evaluator->work);
     }
     struct pmf *pmf = dice_mixture_finish(&mixture, ok, evaluator);
     return succeeding(condition, dice_pmf_keeping(pmf, condition->kept, evaluator), evaluator);

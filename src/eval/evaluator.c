@@ -6,14 +6,16 @@
 #include "eval/parts.h"
 #include "eval/shared.h"
 #include "eval/truncate.h"
+#include "eval/underflow.h"
 
 static struct evaluator fresh_evaluator(const struct model *model, const struct toolkit *toolkit) {
-    return (struct evaluator){.model = model,
-                              .toolkit = toolkit,
-                              .truncation = {.tail_bits = INFINITY},
-                              .used = dice_alloc(model->node_count, sizeof(const struct method *)),
-                              .slots = dice_alloc(model->slot_count, sizeof(struct value)),
-                              .presets = dice_alloc(model->node_count, sizeof(struct preset))};
+    return (struct evaluator){
+        .model = model,
+        .toolkit = toolkit,
+        .truncation = {.tail_bits = INFINITY, .underflow_bits = FIRST_UNDERFLOW_BITS},
+        .used = dice_alloc(model->node_count, sizeof(const struct method *)),
+        .slots = dice_alloc(model->slot_count, sizeof(struct value)),
+        .presets = dice_alloc(model->node_count, sizeof(struct preset))};
 }
 
 void dice_evaluator_init(struct evaluator *evaluator, const struct model *model,
@@ -233,9 +235,10 @@ static struct pmf *evaluate_by_method(const struct node *node, struct evaluator 
 }
 
 static struct pmf *evaluate_anew(const struct node *node, struct evaluator *evaluator) {
-    return evaluator->work.context->shared_parts
-               ? dice_evaluate_shared(node, evaluate_by_method, evaluator)
-               : evaluate_by_method(node, evaluator);
+    struct pmf *pmf = evaluator->work.context->shared_parts
+                          ? dice_evaluate_shared(node, evaluate_by_method, evaluator)
+                          : evaluate_by_method(node, evaluator);
+    return node == evaluator->model->root ? pmf : dice_underflow(pmf, evaluator);
 }
 
 /* The place in the memo for the node with the present values of its slots, and these bits. */

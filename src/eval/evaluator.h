@@ -60,6 +60,10 @@ struct truncation {
     double tail_bits;  /* none so far goes further with a chance above 2^-tail_bits */
     bool allows_steps; /* a chain may take steps that are truncated */
 
+    /* If above 0, a rounded table may overstate chances below 2^-bits; see underflow.h. */
+    double underflow_bits;
+    double saved_bytes; /* about the most that this has taken off one table; 0 if nothing */
+
     /* After an error: a deeper truncation would remove it; or allowing such steps would. */
     bool too_shallow, needs_steps;
 };

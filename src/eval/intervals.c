@@ -146,9 +146,7 @@ static bool bound_chance(mpz_t weight, int64_t *exponent, double *error, const d
     const bool ok = dice_roll_bounds(&chance, roll, event, bits, work->context);
     if (ok && !mpfr_zero_p(chance.high)) {
         *exponent = mpfr_get_z_2exp(weight, chance.low);
-        mpfr_sub(chance.high, chance.high, chance.low, MPFR_RNDU);
-        mpfr_div(chance.high, chance.high, chance.low, MPFR_RNDU);
-        *error = fmax(*error, mpfr_get_d(chance.high, MPFR_RNDU));
+        *error = fmax(*error, dice_interval_relative_width(&chance));
     }
     dice_interval_clear(&chance);
     leave_mpfr(host);

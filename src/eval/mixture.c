@@ -226,6 +226,7 @@ bool dice_mixture_add(struct mixture *mixture, const mpz_t weight, struct pmf *b
         return false;
     mpz_add(mixture->weights, mixture->weights, weight);
     mixture->lossy |= branch->kept != NULL;
+    mixture->cut_bits = fmax(mixture->cut_bits, branch->cut_bits);
     /* A branch that keeps nothing has no say in the number of throws. */
     const bool ok =
         branch->dist->length == 0 || (rounds(mixture, weight, branch, &evaluator->work)
@@ -251,6 +252,7 @@ static struct pmf *pmf_of_tally(struct mixture *mixture, struct evaluator *evalu
         dice_dist_reduce(dist);
     }
     struct pmf *pmf = (mixture->boxed ? dice_pmf_of_boxes : dice_pmf_of_numbers)(dist, evaluator);
+    pmf->cut_bits = mixture->cut_bits;
     pmf = dice_pmf_keeping(pmf, mixture->lossy ? kept : NULL, evaluator);
     mpq_clear(kept);
     return pmf;

@@ -26,6 +26,7 @@ struct pmf {
     bool boxed;        /* some outcome is no VALUE_INTEGER, so all are boxes; see dice_box() */
     mpq_ptr kept;      /* the chance that the conditions hold; NULL if they always do */
     struct running_sums *sums; /* kept once they are asked for, as a loop will ask again */
+    double cut_bits;           /* about how much shorter underflow has made its total */
     size_t owners;
     double bytes; /* counted in the evaluator's budget while the pmf live */
 };
@@ -89,6 +90,7 @@ struct mixture {
     mpz_t weights; /* of all the branches */
     mpz_t factor;
     double bytes;
+    double cut_bits;
     size_t branches;
     /* Where rounding is allowed, the long branches of a long mixture gather here, as their weights
      * times 2^scale. At the end they are one more branch. */

@@ -7,8 +7,9 @@ enum { LONGEST_KEY = 256 };
 struct shared_parts {
     struct store keys;
     struct shared_part {
-        struct dist *dist; /* NULL until it has been computed */
-        double error;      /* of its rounding */
+        struct dist *dist;  /* NULL until it has been computed */
+        double error;       /* of its rounding */
+        double saved_bytes; /* see struct truncation */
         bool uneven;
         bool planned; /* a plan has counted its work */
     } * each;
@@ -109,6 +110,7 @@ static size_t find_part(struct shared_parts *parts, const struct node *node,
     struct key *key = dice_alloc(1, sizeof *key);
     const size_t known = parts->keys.count;
     const size_t index = put(key, is_step, evaluator->work.bits) &&
+                                 put(key, (int64_t)evaluator->truncation.underflow_bits, 0) &&
                                  (is_step ? put_call(key, node, evaluator) : put_node(key, node))
                              ? dice_store_add(&parts->keys, key->items, key->length)
                              : SIZE_MAX;
@@ -128,6 +130,7 @@ static struct pmf *take_part(const struct shared_part *part, struct evaluator *e
         return NULL;
     dice_work_round(work, part->error / 2);
     work->uneven |= part->uneven;
+    evaluator->truncation.saved_bytes = fmax(evaluator->truncation.saved_bytes, part->saved_bytes);
     return dice_pmf_of_numbers(dice_dist_copy(part->dist), evaluator);
 }
 
@@ -150,7 +153,8 @@ struct pmf *dice_evaluate_shared(const struct node *node, evaluate_fn *evaluate,
     work->uneven = false;
     struct pmf *pmf = evaluate(node, evaluator);
     struct shared_part *part = &parts->each[index];
-    *part = (struct shared_part){NULL, work->error, work->uneven, !pmf && evaluator->is_planning};
+    *part = (struct shared_part){NULL, work->error, evaluator->truncation.saved_bytes, work->uneven,
+                                 !pmf && evaluator->is_planning};
     if (pmf && !pmf->boxed && pmf->bytes < room &&
         work->spent - before.spent > WORTH_SHARING_SECONDS) {
         part->dist = dice_dist_copy(pmf->dist);

@@ -3,6 +3,7 @@
 #include "eval/lattice.h"
 #include "eval/moments.h"
 #include "eval/parts.h"
+#include "eval/terms.h"
 
 const struct node *dice_copies_behind(const struct node *throw) {
     const struct node *node = throw;
@@ -73,10 +74,16 @@ static bool is_independent(const struct node *throw) {
            rolls_for_each(throw);
 }
 
-/* A recursion's table is far quicker rounded. Its error then counts once for each die. */
+static bool rounds_die(const struct node *throw) {
+    return throw->kind == NODE_COPIES && !explodes_apart(throw->operands[1]) &&
+           (throw->recursive || dice_may_be_long(throw->operands[1]));
+}
+
+/* The table of a recursion or a long sum is far quicker rounded. Its error then counts once for
+ * each die. */
 static struct pmf *die_for(const struct pmf *count, const struct node *throw,
                            struct evaluator *evaluator) {
-    if (throw->kind != NODE_COPIES || !throw->recursive || count->dist->length == 0)
+    if (!rounds_die(throw) || count->dist->length == 0)
         return dice_one_die(throw, evaluator);
     struct work *work = &evaluator->work;
     const double earlier = work->error;
@@ -188,9 +195,10 @@ static struct pmf *read_copies(const struct node *reading, const struct node *th
     if (reading->kind != NODE_PRODUCT && !afford_most_copies(reading, throw, evaluator))
         return NULL;
     struct pmf *count = number_of_dice(dice_copies_behind(throw), evaluator);
-    struct pmf *die = !count                        ? NULL
-                      : reading->kind == NODE_COUNT ? dice_contribution(reading, throw, evaluator)
-                                                    : die_for(count, throw, evaluator);
+    struct pmf *die = !count ? NULL
+                      : reading->kind == NODE_COUNT && !rounds_die(throw)
+                          ? dice_contribution(reading, throw, evaluator)
+                          : scored(die_for(count, throw, evaluator), reading, evaluator);
     struct pmf *all = NULL;
     if (die && reading->kind == NODE_PRODUCT && die->dist->length <= 2) {
         /* Such dice have no more throws than products. */

@@ -68,6 +68,12 @@ enum { MANY_COPIES = 2 };
  * the error of the kernels. */
 enum { SHORT_TABLE_ROWS = 100, LONG_SUM_BITS = 4000, SPARE_INTERVAL_BITS = 8 };
 
+/* Weights longer than this let their least chances underflow: at first those below 2^-256. The
+ * spare bits are as above, and bounded rows have more, since they may lose some. */
+#define LONG_WEIGHT_BITS 16384.0
+#define FIRST_UNDERFLOW_BITS 256.0
+enum { SPARE_UNDERFLOW_BITS = 16, SPARE_ROW_BITS = 24, USUAL_DIE_BITS = 16 };
+
 /* A greatest common divisor costs some tens of products. */
 static inline double gcd_seconds(double bits) {
     return 30 * dice_product_seconds(bits, bits);

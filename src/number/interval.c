@@ -1,5 +1,7 @@
 #include "number/interval.h"
 
+#include <float.h>
+
 #include "base/integer.h"
 #include "base/memory.h"
 #include "number/tuning.h"
@@ -166,4 +168,11 @@ bool dice_interval_is_tight(const struct interval *x, mpfr_prec_t bits) {
     mpfr_sub(width, x->high, x->low, MPFR_RNDU);
     mpfr_mul_2si(width, width, bits, MPFR_RNDU);
     return mpfr_lessequal_p(width, x->low) != 0;
+}
+
+double dice_interval_relative_width(const struct interval *x) {
+    MPFR_DECL_INIT(width, DBL_MANT_DIG);
+    mpfr_sub(width, x->high, x->low, MPFR_RNDU);
+    mpfr_div(width, width, x->low, MPFR_RNDU);
+    return mpfr_get_d(width, MPFR_RNDU);
 }

@@ -46,6 +46,9 @@ void dice_interval_geometric(struct interval *x, const struct interval *a, uint6
 /* Whether the bounds differ by at most 2^-bits of the lower. */
 bool dice_interval_is_tight(const struct interval *x, mpfr_prec_t bits);
 
+/* At least (high - low) / low, which is at least log(high / low). */
+double dice_interval_relative_width(const struct interval *x);
+
 /* Whether a number of this size, and its reciprocal, fit MPFR's exponents even with a 32-bit long.
  */
 static inline bool interval_can_hold(double bits) {

@@ -4,6 +4,7 @@
 #include "eval/parts.h"
 #include "eval/remainder.h"
 #include "eval/terms.h"
+#include "eval/underflow.h"
 #include "fold/fold.h"
 #include "order/order.h"
 #include "phase/phase.h"
@@ -21,6 +22,7 @@ const struct toolkit *dice_toolkit(void) {
         {"automata over the places", dice_reads_sample, dice_read_by_automata},
         {"chances of intervals", dice_may_compare_long_sum, dice_evaluate_by_intervals},
         {"powers of remainders", dice_is_remainder_of_copies, dice_evaluate_remainder},
+        {"likely rows of a long sum", dice_sum_may_underflow, dice_evaluate_likely_sums},
         {"powers and keeps of independent dice", dice_reads_independent_dice, dice_sum_reading},
         {"fold over the faces", dice_may_fold, dice_fold},
         {"counts of fair dice", dice_has_fair_terms, dice_evaluate_fair}};

@@ -241,8 +241,13 @@ static bool choose_method(struct roll_plan *best, enum purpose purpose, struct p
             plan = worse;
         }
         dice_plan_free(&plan);
-        if (result == ATTEMPT_FAILED)
+        /* Moments need exact tables of their parts, which may be too large where rounded ones are
+         * not. */
+        if (result == ATTEMPT_FAILED &&
+            (root_methods[i].plan != plan_moments ||
+             planner->evaluator.work.context->status != DICE_OVER_LIMIT))
             return false;
+        planner->evaluator.fault = NULL;
         if (best->method && best->method->run == run_unbounded)
             break;
     }

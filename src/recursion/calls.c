@@ -7,10 +7,6 @@
 
 #include "eval/keys.h"
 
-/* The root and the calls that it asks for may be rounded. Deeper errors could double with each
- * level. */
-enum { ROUNDED_LEVELS = 2 };
-
 void dice_calls_init(struct evaluator *evaluator) {
     const struct model *model = evaluator->model;
     struct calls *calls = evaluator->calls = dice_alloc(1, sizeof *calls);
@@ -204,7 +200,7 @@ bool dice_is_subproblem(const struct node *node, const struct evaluator *evaluat
 
 static bool find_answer(size_t key, struct evaluator *evaluator) {
     struct calls *calls = evaluator->calls;
-    const uint64_t bits = calls->stack_count < ROUNDED_LEVELS ? evaluator->work.bits : 0;
+    const uint64_t bits = evaluator->work.bits;
     if (calls->answers[key].pmf && (calls->answers[key].error == 0 || evaluator->work.bits > 0))
         return true;
     if (calls->stack_count == 0)

@@ -4,6 +4,7 @@
 #include "eval/parts.h"
 #include "eval/quadrature.h"
 #include "recursion/calls.h"
+#include "truncation/analysis.h"
 
 /* ---- The form. ---- */
 
@@ -22,6 +23,19 @@ static bool passes_moments_on(const struct node *node, unsigned order,
     return node->kind == NODE_CALL || node->kind == NODE_COPIES || node->kind == NODE_GROUP ||
            node->kind == NODE_POOL ||
            (node->kind != NODE_FACES && dice_has_moment_rule(node, evaluator));
+}
+
+static bool reads_table(const struct node *node, size_t cycle, const struct evaluator *evaluator) {
+    if (!dice_takes_step(node, cycle))
+        return false;
+    bool reads = !passes_moments_on(node, 1, evaluator) && node->kind != NODE_GIVEN;
+    for (size_t i = 0; !reads && i < node->count; i++)
+        reads = reads_table(node->operands[i], cycle, evaluator);
+    return reads;
+}
+
+bool dice_reads_own_table(const struct definition *definition, const struct evaluator *evaluator) {
+    return definition->cycle && reads_table(definition->body, definition->cycle, evaluator);
 }
 
 bool dice_needs_induction(const struct node *node, unsigned order, struct evaluator *evaluator) {

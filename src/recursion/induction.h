@@ -14,4 +14,7 @@ enum attempt dice_moments_by_induction(struct moments *moments, const struct nod
                                        const struct moment_rules *rules,
                                        struct evaluator *evaluator);
 
+/* Whether even its mean needs the tables of its own calls, as for max(f(n - 1), f(n - 1)). */
+bool dice_reads_own_table(const struct definition *definition, const struct evaluator *evaluator);
+
 #endif

@@ -44,7 +44,7 @@ static bool default_end(int64_t *end, const dice_roll *roll, bool upper, struct 
         return false;
     if (upper ? *end >= start : *end <= start)
         return true;
-    if (!dice_roll_estimate(&rest, roll, start, upper ? DICE_AT_LEAST : DICE_AT_MOST,
+    if (!dice_roll_estimate(&rest, roll, start, upper ? DICE_AT_LEAST : DICE_AT_MOST, -DEEPEST_TAIL,
                             report->context))
         return false;
     return rest > -DEEPEST_TAIL

@@ -380,11 +380,14 @@ static bool plan_report(struct plans *plans, const struct report *report) {
     const struct layout *layout = &report->layout;
     const struct lineup *lineup = plans->lineup;
     dice_context *context = report->context;
-    for (size_t i = 0; i < lineup->count; i++)
+    const mpfr_prec_t bits = dice_decimal_bits(context->precision);
+    for (size_t i = 0; i < lineup->count; i++) {
         if (!dice_rows_plan_window(&plans->each[i], lineup->rolls[i], lineup->windows[i],
-                                   layout->view, dice_form_for(layout, context->precision),
-                                   dice_decimal_bits(context->precision), context))
+                                   layout->view, dice_form_for(layout, context->precision), bits,
+                                   context))
             return false;
+        plans->each[i].negligible_bits = context->precision.scale == DICE_PLACES ? (double)bits : 0;
+    }
     for (size_t first = 0; first < lineup->count; first += report->width) {
         const struct estimate section = estimate_rolls(plans, report, first, report->width);
         const double memory = fmax(plans->cost.memory, section.cost.memory);

@@ -35,10 +35,12 @@ static bool put_statistic(struct inquiry *inquiry, struct summary *summary, enum
     const struct lazy_methods *methods = unproven ? summary->roll->lazy->methods : NULL;
     const bool lacking =
         !is_outcome && methods && methods->lacks_moment && methods->lacks_moment(summary->roll);
+    const bool is_too_large =
+        context->status == DICE_OVER_LIMIT && (is_outcome || (which == STAT_SKEWNESS && !exact));
     const bool passed_over =
-        is_outcome
-            ? unproven || context->status == DICE_OVER_LIMIT
-            : unproven && inquiry->report->question->kind == ASK_STATISTICS && (!exact || lacking);
+        is_too_large ||
+        (unproven && (is_outcome ||
+                      (inquiry->report->question->kind == ASK_STATISTICS && (!exact || lacking))));
     if (!passed_over)
         return false;
     const char *word = lacking ? "undefined" : "unknown";

@@ -276,7 +276,7 @@ bool dice_roll_next(int64_t *sum, const dice_roll *roll, int64_t from, dice_cont
 }
 
 bool dice_roll_estimate(double *log_chance, const dice_roll *roll, int64_t sum, dice_view view,
-                        dice_context *context) {
+                        double least, dice_context *context) {
     const struct event event = event_of_row(sum, view);
     int64_t low = 0;
     int64_t high = 0;
@@ -294,6 +294,7 @@ bool dice_roll_estimate(double *log_chance, const dice_roll *roll, int64_t sum, 
     if (isnan(*log_chance)) {
         struct row row;
         dice_row_init(&row, NULL);
+        row.negligible_bits = -least / DIGITS_PER_BIT;
         ok = dice_roll_chance(&row, roll, one_event(&event), ESTIMATE_BITS, context);
         *log_chance = ok ? dice_row_log(&row) : 0;
         dice_row_clear(&row);

@@ -203,6 +203,7 @@ static bool find_quantile(int64_t *sum, const dice_roll *roll, const mpq_t level
     if (search.upper)
         mpz_sub(mpq_numref(search.tail), mpq_denref(level), mpq_numref(level));
     dice_row_init(&search.row, NULL);
+    search.row.negligible_bits = -log2_of_fraction(search.tail);
     const bool ok = search_tails(sum, &search, shape);
     dice_row_clear(&search.row);
     mpq_clear(search.tail);

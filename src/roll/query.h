@@ -52,9 +52,9 @@ static inline bool is_past_known_sums(const dice_roll *roll, int64_t next) {
 }
 
 /* Roughly log10 of a row's chance, to place a mark in a picture; -INFINITY for none. For a large
- * sum it takes microseconds. */
+ * sum it takes microseconds. One below `least`, which may be -INFINITY, is only sure to be so. */
 bool dice_roll_estimate(double *log_chance, const dice_roll *roll, int64_t sum, dice_view view,
-                        dice_context *context);
+                        double least, dice_context *context);
 
 /* The least sum whose cumulative chance reaches the level, and the least of the likeliest. */
 bool dice_quantile_sum(int64_t *sum, const dice_roll *roll, const mpq_t level,

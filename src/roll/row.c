@@ -3,7 +3,8 @@
 #include "roll/rows.h"
 
 void dice_row_init(struct row *row, const struct row_plan *plan) {
-    *row = (struct row){.form = plan ? plan->form : ROW_BINARY};
+    *row = (struct row){.form = plan ? plan->form : ROW_BINARY,
+                        .negligible_bits = plan ? plan->negligible_bits : 0};
     mpz_inits(row->count, row->total, NULL);
     if (plan && plan->form == ROW_BOUNDED)
         dice_row_make_bounded(row, plan->bits);

@@ -19,6 +19,7 @@ struct row {
     mpz_srcptr shared_total; /* the iterator's; if NULL, the row has its own */
     mpz_t total;
     struct radix radix;
+    double negligible_bits; /* if the asker sets it, a chance below 2^-bits needs no lower bound */
     bool has_chance;
     struct interval chance;
 };

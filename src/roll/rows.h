@@ -18,11 +18,12 @@ struct row_plan {
     dice_view view;
     dice_method method;
     enum row_source source;
-    enum row_form form; /* where bounds were wanted, any row may still be binary */
-    mpfr_prec_t bits;   /* of the bounds, or EXACTLY */
-    int64_t low, high;  /* the window, within the roll's range; empty if low > high */
-    double rows;        /* at most how many there are */
-    bool serial;        /* the rows must be taken and printed on the calling thread */
+    enum row_form form;     /* where bounds were wanted, any row may still be binary */
+    mpfr_prec_t bits;       /* of the bounds, or EXACTLY */
+    double negligible_bits; /* see struct row */
+    int64_t low, high;      /* the window, within the roll's range; empty if low > high */
+    double rows;            /* at most how many there are */
+    bool serial;            /* the rows must be taken and printed on the calling thread */
     struct cost cost;
 };
 

@@ -35,6 +35,9 @@ bool dice_only_rises(const struct node *node, const struct evaluator *evaluator)
 
 /* ---- For recursion. ---- */
 
+/* Whether the node has a call of a definition on this cycle. */
+bool dice_takes_step(const struct node *node, size_t cycle);
+
 /* Unsuited if the node's pmf may not be its true one. If a deeper truncation would make it so, this
  * fails and sets `too_shallow`. */
 enum attempt dice_is_exact(const struct node *node, struct evaluator *evaluator);

@@ -89,7 +89,6 @@ struct coupling dice_given_operands(struct coupling coupling, const struct node 
 struct coupling dice_coupling_of_value(struct value value, const struct store *store);
 struct coupling dice_coupling_of_pmf(const struct pmf *pmf, const struct evaluator *evaluator);
 
-bool dice_takes_step(const struct node *node, size_t cycle);
 bool dice_can_evaluate(const struct node *node, const struct analysis *analysis);
 
 /* Returns `ok`. An abstract condition leads into branches that may never be taken, so bad input is

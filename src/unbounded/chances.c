@@ -233,10 +233,6 @@ static bool is_certain(const struct row *row) {
     return row->form == ROW_BINARY && mpz_cmp(row->count, row_total(row)) == 0;
 }
 
-bool dice_level_is_fine(const struct level *level, const struct goal *goal) {
-    return level->rounding <= exp2(-goal->rounding_bits);
-}
-
 enum { SHORT_BOUND_BITS = 128 };
 
 /* From the level's chance to bounds on the true one. The error is a power of two, at least twice
@@ -287,10 +283,18 @@ bool dice_settle(struct row *row, const struct level *level, struct goal *goal, 
     if (decided && (level->rounding == 0 || !seen || is_certain(row)))
         return true;
     goal->rounding_bits = dice_bits_needed(bits, context);
+    goal->rarity_bits = seen && level->truncation.saved_bytes > 0 ? dice_row_rarity(row) + 1 : 0;
     goal->searches = !seen && bits != EXACTLY;
     goal->error_bits = !seen     ? 2 * goal->rounding_bits
                        : decided ? 0
                                  : goal->rounding_bits + dice_row_rarity(row) - goal->gain_bits;
+    if (goal->rarity_bits > resolved_bits(level) && decided && bits != EXACTLY &&
+        underflow_is_negligible(level, row->negligible_bits)) {
+        struct interval *chance = dice_row_make_bounded(row, bits);
+        mpfr_set_zero(chance->low, 1);
+        mpfr_set_ui_2exp(chance->high, 1, to_long(3 - floor(resolved_bits(level))), MPFR_RNDU);
+        return true;
+    }
     if (bits == EXACTLY || !seen || !dice_level_is_fine(level, goal) ||
         (!decided && level->error_bits < goal->error_bits))
         return false;

@@ -103,8 +103,10 @@ static enum attempt exact_pmf(struct pmf **pmf, const struct node *node,
 }
 
 bool dice_needs_table_of_call(const struct node *node, const struct evaluator *evaluator) {
-    if (!node->recursive || node->chooses || node->kind == NODE_CALL)
+    if (!node->recursive || node->chooses)
         return false;
+    if (node->kind == NODE_CALL)
+        return dice_reads_own_table(node->definition, evaluator);
     if (node->kind != NODE_LET && node->kind != NODE_IF && !is_sum(node))
         return !dice_has_moment_rule(node, evaluator);
     bool needs = true;
@@ -323,9 +325,10 @@ static bool even_moment_bits(double *bits, const struct level *level, unsigned o
 
 /* Rounding moves each chance by a share of itself, so W can be the level's own norm. That of an odd
  * order k is bounded by Cauchy and Schwarz, E|Y|^k <= sqrt(E[Y^(k-1)] E[Y^(k+1)]), and E|Y| also by
- * twice the distance from the mean to an end. */
-static bool rounding_error(double *bits, const struct level *level, unsigned order,
-                           dice_context *context) {
+ * twice the distance from the mean to an end. Underflow may move a chance of 2^-rarity_bits across
+ * the whole range, and stay within W. */
+static bool rounding_error(double *bits, double *rarity_bits, const struct level *level,
+                           unsigned order, dice_context *context) {
     *bits = -INFINITY;
     if (level->rounding == 0)
         return true;
@@ -344,6 +347,12 @@ static bool rounding_error(double *bits, const struct level *level, unsigned ord
         width = fmin(width, 1 + log2_of_fraction(moment.low));
     }
     *bits = 4.5 + log2(level->rounding) + width;
+    if (level->truncation.saved_bytes > 0 && isfinite(width)) {
+        dice_outcome_number(moment.low, level->roll, level->roll->min);
+        dice_outcome_number(moment.high, level->roll, level->roll->max);
+        mpq_sub(moment.high, moment.high, moment.low);
+        *rarity_bits = order * log2_of_fraction(moment.high) - width + 1;
+    }
     dice_bounds_clear(&moment);
     return ok;
 }
@@ -385,7 +394,7 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
         return ATTEMPT_UNSUITED;
     double rounding = -INFINITY;
     if (level->roll && (!dice_roll_moment(moment, level->roll, order, 2 * bits, context) ||
-                        !rounding_error(&rounding, level, order, context)))
+                        !rounding_error(&rounding, &goal->rarity_bits, level, order, context)))
         return ATTEMPT_FAILED;
     const double size = size_of(moment->low);
     const double needed = dice_bits_needed(bits, context);
@@ -394,7 +403,7 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
         agrees ? -INFINITY : truncation_error(level, order, level->error_bits);
     const double share = share_of_bits(level, order, level->error_bits);
     if (fmax(rounding, truncation) <= allowed && share * level->error_bits >= 5 &&
-        level->rounding < 0x1p-6) {
+        level->rounding < 0x1p-6 && goal->rarity_bits <= resolved_bits(level)) {
         widen_moment(moment, fmax(fmax(rounding, truncation), allowed - (double)bits) + 1.01);
         return ATTEMPT_DONE;
     }

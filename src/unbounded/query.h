@@ -41,8 +41,10 @@ int64_t dice_next_listed(const dice_roll *roll, int64_t from);
 /* Roughly -log2 of its chance. */
 double dice_row_rarity(const struct row *row);
 
-/* Whether its rounding meets the goal. */
-bool dice_level_is_fine(const struct level *level, const struct goal *goal);
+/* For the bits of a row or a plan. */
+static inline bool underflow_is_negligible(const struct level *level, double negligible_bits) {
+    return negligible_bits > 0 && negligible_bits + 4 < resolved_bits(level);
+}
 
 /* Turns the level's chance into the answer, or else completes the goal. Rounding neither adds an
  * outcome nor drops one. */

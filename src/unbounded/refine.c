@@ -119,7 +119,7 @@ static bool solve_level(struct level *level, solver_fn *solver, enum need need,
         result = solver(&level->roll, need, evaluator);
     }
     bool ok = result == ATTEMPT_DONE;
-    level->rounding = evaluator->work.error;
+    level->rounding = evaluator->work.error * (evaluator->truncation.saved_bytes > 0 ? 4 : 1);
     level->truncation = evaluator->truncation;
     level->seconds = evaluator->work.spent - level->seconds;
     ok = ok && analyse_root(&level->coupling, NULL, evaluator);
@@ -181,21 +181,51 @@ static bool level_of_chain(struct level *level, struct evaluator *evaluator) {
     return level->roll != NULL;
 }
 
+static uint64_t precision_for(const struct level *level, const struct goal *goal) {
+    if (isinf(goal->rounding_bits) || isinf(level->rounding) || level->precision == 0)
+        return 0;
+    const double lack = goal->rounding_bits + log2(level->rounding);
+    return lack <= 0 ? level->precision
+                     : (uint64_t)fmax(2 * (double)level->precision,
+                                      (double)level->precision + lack + SPARE_PRECISION);
+}
+
+static double underflow_for(const struct level *level, const struct goal *goal) {
+    const double bits = level->truncation.underflow_bits;
+    return goal->rarity_bits <= resolved_bits(level) ? bits
+           : isinf(goal->rarity_bits)                ? 0
+                                                     : UNDERFLOW_GROWTH * bits;
+}
+
+bool dice_level_is_fine(const struct level *level, const struct goal *goal) {
+    return level->rounding <= exp2(-goal->rounding_bits) &&
+           goal->rarity_bits <= resolved_bits(level);
+}
+
+/* A window is short, so it has no use for underflow. */
 struct level *dice_level_new(solver_fn *solver, enum need need, struct truncation truncation,
                              uint64_t precision, double size, struct evaluator *evaluator) {
+    static const struct goal least = {.rounding_bits = SEARCH_BITS, .rarity_bits = SEARCH_BITS};
     struct level *level = dice_alloc(1, sizeof *level);
-    do {
+    truncation.underflow_bits *= isinf(size);
+    for (bool again = true; again;) {
         *level =
             (struct level){.size = size, .precision = precision, .seconds = evaluator->work.spent};
         dice_restart(evaluator, truncation, precision);
-        if (solver ? solve_level(level, solver, need, evaluator)
-                   : level_of_chain(level, evaluator)) {
+        const bool solved =
+            solver ? solve_level(level, solver, need, evaluator) : level_of_chain(level, evaluator);
+        if (solved && dice_level_is_fine(level, &least)) {
             bound_error(level);
             level->rises = dice_only_rises(evaluator->model->root, evaluator);
             return level;
         }
+        if (solved) {
+            precision = precision_for(level, &least);
+            truncation.underflow_bits = underflow_for(level, &least);
+        }
         dice_roll_free(level->roll);
-    } while (dice_retry(&truncation, evaluator));
+        again = solved || dice_retry(&truncation, evaluator);
+    }
     dice_free(level);
     return NULL;
 }
@@ -357,15 +387,6 @@ static bool deciding_factor(double *factor, const struct level *level, const str
     return true;
 }
 
-static uint64_t precision_for(const struct level *level, const struct goal *goal) {
-    if (isinf(goal->rounding_bits) || level->precision == 0)
-        return 0;
-    const double lack = goal->rounding_bits + log2(level->rounding);
-    return lack <= 0 ? level->precision
-                     : (uint64_t)fmax(2 * (double)level->precision,
-                                      (double)level->precision + lack + SPARE_PRECISION);
-}
-
 /* ---- The phase-type chain. ---- */
 
 /* The window takes in the goal's finite ends, and twice what the last one did. */
@@ -438,6 +459,7 @@ static enum attempt clamp(struct refined *refined, const struct level *level,
     const struct level *last = atomic_load(&refined->clamped);
     const uint64_t precision = precision_for(level, goal);
     dice_restart(evaluator, FIRST_TRUNCATION, precision);
+    evaluator->truncation.underflow_bits = 0;
     struct range mismatches[2];
     struct pmf *pmf = NULL;
     bool never = false;
@@ -496,9 +518,18 @@ static enum attempt choose_truncation(struct truncation *next, const struct leve
 static enum attempt add_level(struct refined *refined, const struct level *level,
                               const struct goal *goal, struct truncation next, double size,
                               struct evaluator *evaluator) {
+    next.underflow_bits = underflow_for(level, goal);
+    size = goal->rarity_bits > resolved_bits(level) ? INFINITY : size;
+    const uint64_t precision = precision_for(level, goal);
+    if ((next.underflow_bits == 0 || !can_round_to(precision)) &&
+        !dice_afford((struct cost){0, level->truncation.saved_bytes, 0},
+                     "the least chance of this roll",
+                     "ask for a statistic, the likely --rows, or a number of --places",
+                     evaluator->work.context))
+        return ATTEMPT_FAILED;
     struct level *better =
         dice_level_new(refined->solver, isinf(goal->rounding_bits) ? NEED_FRACTIONS : NEED_DECIMALS,
-                       next, precision_for(level, goal), size, evaluator);
+                       next, precision, size, evaluator);
     if (better)
         publish(isinf(better->size) ? &refined->truncated : &refined->windowed, better);
     return done_if(better);

@@ -10,7 +10,9 @@
 #include "unbounded/tuning.h"
 #include "unbounded/unbounded.h"
 
-#define FIRST_TRUNCATION ((struct truncation){.bits = FIRST_BITS, .reach = FIRST_REACH})
+#define FIRST_TRUNCATION                                                                           \
+    ((struct truncation){                                                                          \
+        .bits = FIRST_BITS, .reach = FIRST_REACH, .underflow_bits = FIRST_UNDERFLOW_BITS})
 
 /* A bounded roll that stands for the true one. It never changes once it is published. */
 struct level {
@@ -27,6 +29,12 @@ struct level {
     double seconds;             /* that it took, by the estimates */
     struct level *older;
 };
+
+/* Its rounding bounds only the chances that are at least 2^-bits. */
+static inline double resolved_bits(const struct level *level) {
+    return level->truncation.saved_bytes > 0 ? level->truncation.underflow_bits - level->rarity_bits
+                                             : INFINITY;
+}
 
 /* Moments of the true roll, or of one with some parts truncated. Only a chain's are rounded. */
 struct known_moments {
@@ -89,6 +97,7 @@ struct goal {
     double error_bits;    /* unless the event is decided; INFINITY for an exact answer */
     double gain_bits;     /* by which the level's error is less for this event */
     double rounding_bits; /* the same for the relative error */
+    double rarity_bits;   /* which must hold for chances down to 2^-rarity_bits */
     bool searches;        /* no outcome of the event has been seen, so it may have none */
     bool needs_tails;     /* so a clamped level is of no use */
     double most_seconds;  /* if above 0, it is not worth more */
@@ -119,7 +128,8 @@ static inline struct truncation deeper(struct truncation truncation, double fact
                                .reach =
                                    (uint64_t)fmin(ceil((double)truncation.reach * factor), 0x1p60),
                                .tail_bits = INFINITY,
-                               .allows_steps = truncation.allows_steps};
+                               .allows_steps = truncation.allows_steps,
+                               .underflow_bits = truncation.underflow_bits};
 }
 
 /* After an error: whether a chain asked for another truncation, which this then sets. */
@@ -134,6 +144,9 @@ bool dice_probe(struct coupling *coupling, struct hazards *hazards, struct trunc
 struct level *dice_level_new(solver_fn *solver, enum need need, struct truncation truncation,
                              uint64_t precision, double size, struct evaluator *evaluator);
 void dice_levels_free(struct level *level);
+
+/* Whether its rounding meets the goal. */
+bool dice_level_is_fine(const struct level *level, const struct goal *goal);
 
 /* From its truncation, its coupling and its conditions. */
 double dice_error_bits_of(const struct level *level);

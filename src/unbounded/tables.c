@@ -109,12 +109,31 @@ static enum attempt complete_table(const struct table *table, struct goal goal,
     return result;
 }
 
+/* What the table's rows ask of a level that has underflowed. A whole table goes to the least chance
+ * that there is. */
+static double rarest_row(const struct level *level, const struct row_plan *plan) {
+    const struct dist *rows = level->roll->held;
+    const struct event window = dice_sums_in_level(level, plan->roll, plan->low, plan->high);
+    double bits = 0;
+    for (size_t i = dice_dist_rows_below(rows, event_low(window));
+         i < rows->length && rows->outcomes[i] <= event_high(window); i++)
+        bits = fmax(bits, bits_of(rows->total) - bits_of(rows->weights[i]) + 2);
+    return bits > resolved_bits(level) && plan->low == plan->roll->min &&
+                   plan->high == plan->roll->max
+               ? INFINITY
+               : bits;
+}
+
 /* One step towards a level that serves every row. Unsuited if this one does. */
 static enum attempt improve_table(struct table *table, struct goal goal, dice_context *context) {
     const struct row_plan *plan = &table->plan;
     const struct level *level = table->level;
     struct refined *refined = refined_of(plan->roll);
     goal.error_bits = goal.rounding_bits = dice_bits_needed(plan->bits, context);
+    goal.rarity_bits =
+        level->truncation.saved_bytes > 0 && !underflow_is_negligible(level, plan->negligible_bits)
+            ? rarest_row(level, plan)
+            : 0;
     double rarest = 0;
     table->incomplete = false;
     if (dice_level_decides(level, &goal))

@@ -19,6 +19,9 @@ enum { MOST_FIRST_LEVELS = 6 };
 /* Up to this precision the kernels use hardware floats. */
 enum { FIRST_PRECISION = 80, SPARE_PRECISION = 24 };
 
+/* A chance that has underflowed tells nothing of its size, so the bits grow by this factor. */
+#define UNDERFLOW_GROWTH 8.0
+
 /* Beyond the digits asked for, so that most questions need one refinement. */
 #define SPARE_BITS 8.0
 

@@ -16,6 +16,11 @@ static double hidden_tail(const struct layout *layout) {
     return cuts_more(layout) ? 4.9e-4 : 4.9e-5;
 }
 
+/* The log10 below which all chances look alike. */
+static double least_shown(const struct layout *layout) {
+    return layout->logarithmic ? -INFINITY : -20;
+}
+
 static bool plan_picture(struct picture *picture, struct row_plan *plans) {
     const struct report *report = picture->report;
     dice_context *context = report->context;
@@ -28,6 +33,7 @@ static bool plan_picture(struct picture *picture, struct row_plan *plans) {
         if (!dice_rows_plan_window(plan, roll, window, report->layout.view, ROW_BOUNDED,
                                    dice_decimal_bits(rough), context))
             return false;
+        plan->negligible_bits = -least_shown(&report->layout) / DIGITS_PER_BIT;
         picture->series[i].sampled = !roll->held && context->method == DICE_METHOD_AUTO &&
                                      (plan->rows > MOST_PICTURE_ROWS ||
                                       (plan->source == ROWS_ASKED && !roll_is_unbounded(roll)));
@@ -87,10 +93,10 @@ static bool edge_of_roll(int64_t *edge, const dice_roll *roll, struct event wind
     for (uint64_t shown = distance(window.low, window.high); hidden < shown;) {
         const uint64_t middle = hidden + (shown - hidden) / 2;
         double tail = 0;
-        if (!dice_roll_estimate(&tail, roll,
-                                from_right ? offset_by(window.high, 0 - middle)
-                                           : offset_by(window.low, middle),
-                                from_right ? DICE_AT_LEAST : DICE_AT_MOST, report->context))
+        if (!dice_roll_estimate(
+                &tail, roll,
+                from_right ? offset_by(window.high, 0 - middle) : offset_by(window.low, middle),
+                from_right ? DICE_AT_LEAST : DICE_AT_MOST, least - 1, report->context))
             return false;
         if (tail > least)
             shown = middle;
@@ -160,7 +166,7 @@ static bool sample(struct series *series, const struct picture *picture, size_t 
     for (uint64_t k = first; k <= last; k += min_u64(step, last - k)) {
         struct point point = {.sum = sum_after(roll, k)};
         if (!dice_roll_estimate(&point.log_chance, roll, point.sum, picture->report->layout.view,
-                                picture->report->context))
+                                least_shown(&picture->report->layout), picture->report->context))
             return false;
         if (isfinite(point.log_chance))
             add_point(series, point);
@@ -196,7 +202,7 @@ static bool reach_edge(struct picture *picture, size_t i, int64_t edge) {
         return true;
     struct point point = {.sum = edge, .impossible = true};
     if (!dice_roll_estimate(&point.log_chance, picture->lineup->rolls[i], edge, report->layout.view,
-                            report->context))
+                            least_shown(&report->layout), report->context))
         return false;
     if (report->layout.logarithmic && !isfinite(point.log_chance))
         return true;

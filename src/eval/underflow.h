@@ -1,0 +1,22 @@
+/* A table's weights are as long as its least chance is small. Where that is costly, they are cut
+ * short, and the least chances are overstated; see docs/mathematics/rounding.md. */
+#ifndef DICE_EVAL_UNDERFLOW_H
+#define DICE_EVAL_UNDERFLOW_H
+
+#include "eval/evaluator.h"
+
+/* Takes over a pmf, which may be NULL, that is rolled at most once in a play. */
+struct pmf *dice_underflow(struct pmf *pmf, struct evaluator *evaluator);
+
+/* A sum or difference that leaves out the rows that have underflowed at the ends. */
+bool dice_can_skip_tails(const struct pmf *a, const struct pmf *b,
+                         const struct evaluator *evaluator);
+struct dist *dice_add_likely_rows(const struct dist *a, enum operation op, const struct dist *b,
+                                  struct evaluator *evaluator);
+
+/* The method for a long sum, which finds only the chances that do not underflow. */
+bool dice_sum_may_underflow(const struct node *node, const struct evaluator *evaluator);
+enum attempt dice_evaluate_likely_sums(struct pmf **pmf, const struct node *node,
+                                       struct evaluator *evaluator);
+
+#endif
