@@ -635,6 +635,8 @@ library_sources = \
 	src/unbounded/query.h \
 	src/unbounded/refine.c \
 	src/unbounded/refinement.h \
+	src/unbounded/short_tails.c \
+	src/unbounded/short_tails.h \
 	src/unbounded/solve.c \
 	src/unbounded/tables.c \
 	src/unbounded/tuning.h \

@@ -584,6 +584,31 @@ START_TEST(a_long_sum_has_the_rows_of_its_chain) {
 }
 END_TEST
 
+/* On its own a sum is left to its generating function. In max() it needs a table. */
+START_TEST(a_sum_truncated_as_a_whole_keeps_its_digits) {
+    static const char *const sums[][2] = {{"200d6!", "1400"},
+                                          {"60d6!p", "500"},
+                                          {"300dF!", "-150"},
+                                          {"300dF!(-1)", "-260"},
+                                          {"90d{-2,1,3}!(-2)", "9"},
+                                          {"150d10!cs>=8", "110"},
+                                          {"(200#geometric(1/3))", "1000"},
+                                          {"3000d2!cs2", "3300"}};
+    const char *sum = sums[_i][0];
+    for (int above = 0; above < 2; above++) {
+        const char *before = above ? "" : "..";
+        const char *after = above ? ".." : "";
+        char *alone = dice_copy_string(
+            shell("dicecalc '%s' --sum=%s%s%s", sum, before, sums[_i][1], after).out);
+        ck_assert_uint_gt(strlen(alone), 0);
+        ck_assert_str_eq(
+            shell("dicecalc 'max(%s, -9999)' --sum=%s%s%s", sum, before, sums[_i][1], after).out,
+            alone);
+        dice_free(alone);
+    }
+}
+END_TEST
+
 /* 101 and 307 are prime, so they are products with the chances 2/6^18 and 2/6^53. */
 START_TEST(a_sparse_table_says_what_it_leaves_out) {
     const struct outcome outcome = shell("dicecalc 'd6! * d6! - 1'");
@@ -754,6 +779,7 @@ Suite *unbounded_suite(void) {
     tcase_add_loop_test(tests, tables_print_the_digits_of_exact_rows, 0, 6);
     tcase_add_loop_test(tests, rolls_with_a_ceiling_agree_with_deep_ones, 0, COUNT_OF(CUT_ROLLS));
     tcase_add_loop_test(tests, a_long_sum_has_the_rows_of_its_chain, 0, 3);
+    tcase_add_loop_test(tests, a_sum_truncated_as_a_whole_keeps_its_digits, 0, 8);
     tcase_add_test(tests, a_sparse_table_says_what_it_leaves_out);
     tcase_add_test(tests, threads_may_share_an_unbounded_roll);
     tcase_add_test(tests, no_possible_sum_is_passed_over);

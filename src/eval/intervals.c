@@ -24,7 +24,7 @@ static const struct node *compared_sum(const struct node *node) {
 }
 
 bool dice_may_compare_long_sum(const struct node *node, const struct evaluator *evaluator) {
-    if ((node->kind != NODE_LET && !is_comparing(node)) || is_open(node, evaluator) ||
+    if ((node->kind != NODE_LET && !is_comparing(node)) || stays_open(node, evaluator) ||
         evaluator->visiting == VISIT_ALL)
         return false;
     const struct node *sum = compared_sum(node);

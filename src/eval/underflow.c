@@ -16,7 +16,7 @@ static bool underflows(double total_bits, const struct evaluator *evaluator) {
            (total_bits > LONG_WEIGHT_BITS || truncation->saved_bytes > 0);
 }
 
-enum { SKIPPED_BITS = 8 };
+enum { SKIPPED_BITS = 8, FEWEST_IDLE_BITS = 256 };
 
 static uint64_t precision_of(const struct work *work) {
     return work->bits + SPARE_UNDERFLOW_BITS;
@@ -63,28 +63,44 @@ static bool has_no_gaps(const struct dist *rows) {
 
 /* ---- Any table. ---- */
 
-struct pmf *dice_underflow(struct pmf *pmf, struct evaluator *evaluator) {
-    struct work *work = &evaluator->work;
-    if (!pmf || !underflows(bits_of(pmf->dist->total), evaluator))
-        return pmf;
+/* Takes over the pmf, and divides its weights by 2^shift, rounding up. */
+static struct pmf *cut_weights(struct pmf *pmf, double shift, struct evaluator *evaluator) {
     const struct dist *rows = pmf->dist;
-    const uint64_t bits = total_bits_for((double)rows->length, evaluator);
-    if (!dice_work_charge(work, table_seconds((double)rows->length, (double)bits),
-                          table_bytes((double)rows->length, (double)bits)))
+    const double length = (double)rows->length;
+    const double bits = bits_of(rows->total) - shift;
+    if (!dice_work_charge(&evaluator->work, table_seconds(length, bits), table_bytes(length, bits)))
         return succeeding(pmf, NULL, evaluator);
     struct dist *cut = dice_dist_new(rows->length);
     mpz_t weight;
     mpz_init(weight);
     for (size_t i = 0; i < rows->length; i++) {
-        mpz_cdiv_q_2exp(weight, rows->weights[i], to_ulong(mpz_sizeinbase(rows->total, 2) - bits));
+        mpz_cdiv_q_2exp(weight, rows->weights[i], to_ulong(shift));
         dice_dist_push(cut, rows->outcomes[i], weight);
     }
     mpz_clear(weight);
-    note_error(0, work);
+    note_error(0, &evaluator->work);
     struct pmf *shorter = (pmf->boxed ? dice_pmf_of_boxes : dice_pmf_of_numbers)(cut, evaluator);
-    shorter = note_saving(dice_pmf_keeping(shorter, pmf->kept, evaluator),
-                          pmf->cut_bits + bits_of(rows->total), evaluator);
-    return succeeding(pmf, shorter, evaluator);
+    shorter->cut_bits = pmf->cut_bits;
+    return succeeding(pmf, dice_pmf_keeping(shorter, pmf->kept, evaluator), evaluator);
+}
+
+struct pmf *dice_underflow(struct pmf *pmf, struct evaluator *evaluator) {
+    if (!pmf || !underflows(bits_of(pmf->dist->total), evaluator))
+        return pmf;
+    const double bits = bits_of(pmf->dist->total);
+    const double full_bits = pmf->cut_bits + bits;
+    const double shift = bits - (double)total_bits_for((double)pmf->dist->length, evaluator);
+    return shift > 0 ? note_saving(cut_weights(pmf, shift, evaluator), full_bits, evaluator) : pmf;
+}
+
+struct pmf *dice_drop_idle_bits(struct pmf *pmf, struct evaluator *evaluator) {
+    if (!pmf || !can_round_to(evaluator->work.bits))
+        return pmf;
+    double least = INFINITY;
+    for (size_t i = 0; i < pmf->dist->length; i++)
+        least = fmin(least, bits_of(pmf->dist->weights[i]));
+    const double shift = least - (double)precision_of(&evaluator->work) - 1;
+    return shift > FEWEST_IDLE_BITS && isfinite(shift) ? cut_weights(pmf, shift, evaluator) : pmf;
 }
 
 /* ---- Sums of two tables. ---- */

@@ -8,6 +8,10 @@
 /* Takes over a pmf, which may be NULL, that is rolled at most once in a play. */
 struct pmf *dice_underflow(struct pmf *pmf, struct evaluator *evaluator);
 
+/* The same for a pmf whose least weight is longer than the work's precision. No chance underflows.
+ */
+struct pmf *dice_drop_idle_bits(struct pmf *pmf, struct evaluator *evaluator);
+
 /* A sum or difference that leaves out the rows that have underflowed at the ends. */
 bool dice_can_skip_tails(const struct pmf *a, const struct pmf *b,
                          const struct evaluator *evaluator);

@@ -41,13 +41,6 @@ bool dice_gains_by_window(const struct node *node, const struct evaluator *evalu
 enum attempt dice_rows_up_to(struct pmf **pmf, const struct node *node, double size, bool exactly,
                              struct evaluator *evaluator);
 
-/* The evaluator's method for a sum or a keep of some exploding dice, which it truncates as a whole;
- * and whether a node only joins such sums and numbers, so that its table is quick. */
-bool dice_is_short_tailed_sum(const struct node *node, const struct evaluator *evaluator);
-enum attempt dice_truncate_sum(struct pmf **pmf, const struct node *node,
-                               struct evaluator *evaluator);
-bool dice_joins_short_tailed_sums(const struct node *node, const struct evaluator *evaluator);
-
 /* So many of the least outcomes. If it is `truncated`, the last stands for those above it too. */
 enum attempt dice_phase_type_least_rows(struct pmf **pmf, bool *truncated,
                                         const struct phase_type *roll, uint64_t count,

@@ -1,25 +1,15 @@
-/* Sums of many exploding dice, whose tails are negligible long before each die's is. A long sum has
- * a long chain, but its generating function gives a short recurrence. */
+/* A sum of many exploding dice has a long chain, but its generating function gives a short
+ * recurrence. Let P(z) have the weights of the faces that stop, and Q(z) be the die's total less
+ * those that go on. The sum of n dice has f = (P/Q)^n, so P Q f' = n (P' Q - P Q') f. */
 #include "phase/sums.h"
 
 #include "eval/parts.h"
-#include "eval/truncate.h"
-#include "phase/phase.h"
-#include "truncation/analysis.h"
 
 /* Fewer dice are as quick by their chain, and a die with a wider range has a long recurrence. */
 enum { LONG_SUM = 3, MOST_ORDER = 4096 };
 
 /* The recurrence keeps all its rows, so it is not used for more bits than this. */
 #define MOST_RECURRENCE_BITS 1e9
-
-/* A sum with more faces in all is quicker left to its generating function than as a table. */
-enum { MOST_TABULATED_FACES = 1000 };
-
-/* ---- Long sums. ----
- *
- * Let P(z) have the weights of the faces that stop, and Q(z) be the die's total less those that go
- * on. The sum of n dice has the generating function f = (P/Q)^n, so P Q f' = n (P' Q - P Q') f. */
 
 int64_t dice_exploding_dice_in(const struct node *node, const struct evaluator *evaluator) {
     if (node->kind != NODE_TOTAL || node->operands[0]->kind != NODE_COPIES)
@@ -119,105 +109,4 @@ enum attempt dice_rows_of_long_sum(struct dist **rows, const struct node *copies
     dice_pmf_release(parts[0], evaluator);
     dice_pmf_release(parts[1], evaluator);
     return result;
-}
-
-/* ---- Truncating a sum as a whole. ----
- *
- * The sum of n truncated dice reaches n times as far as one, but its tail is negligible much
- * sooner. It is cut within the mismatch of their coupling, so all that this claims still holds. */
-
-/* Whether the node keeps some of a fixed number of unbounded dice. */
-static bool is_kept_sum(const struct node *node, const struct evaluator *evaluator) {
-    if (node->kind != NODE_TOTAL || node->operands[0]->kind != NODE_KEEP || node->need_count > 0)
-        return false;
-    const struct node *copies = node->operands[0]->operands[0];
-    return copies->kind == NODE_COPIES && !copies->operands[0]->random &&
-           !explodes_apart(copies->operands[1]) && is_open(copies, evaluator) &&
-           dice_reads_independent_dice(node, evaluator);
-}
-
-bool dice_is_short_tailed_sum(const struct node *node, const struct evaluator *evaluator) {
-    if (evaluator->truncation.bits == 0 || evaluator->model->root->recursive)
-        return false;
-    if (!dice_is_long_sum(node, evaluator))
-        return is_kept_sum(node, evaluator);
-    const struct node *copies = node->operands[0];
-    const struct node *die = copies->operands[1]->operands[0];
-    return die->kind == NODE_DIE && die->operands[0]->kind == NODE_NUMBER &&
-           (double)die->operands[0]->number * (double)copies->operands[0]->number <=
-               MOST_TABULATED_FACES;
-}
-
-/* Moves the weight of the last rows to the first that is at least `least` and leaves a tail below
- * 2^-bits. False if the row for the rest comes first. */
-static bool fold_tail(struct dist *rows, double least, double bits) {
-    size_t last = rows->length - 1;
-    while (last > 0 && (double)rows->outcomes[last - 1] >= least &&
-           log2_of(rows->total) - log2_of(rows->weights[last]) >= bits) {
-        mpz_add(rows->weights[last - 1], rows->weights[last - 1], rows->weights[last]);
-        mpz_clear(rows->weights[last--]);
-    }
-    const bool folded = last + 1 < rows->length;
-    rows->length = last + 1;
-    return folded;
-}
-
-/* The kernel may have had no use for the size, and then the rows are `whole`. */
-static enum attempt rows_of_kept_sum(struct dist **rows, bool *whole, const struct node *node,
-                                     int64_t size, struct evaluator *evaluator) {
-    struct pmf *pmf = NULL;
-    enum attempt result = dice_kept_sum(&pmf, node, size + 1, evaluator);
-    if (result == ATTEMPT_DONE && pmf->boxed)
-        result = ATTEMPT_UNSUITED;
-    if (result == ATTEMPT_DONE) {
-        *rows = dice_dist_copy(pmf->dist);
-        *whole = dist_max(*rows) != size + 1;
-    }
-    dice_pmf_release(pmf, evaluator);
-    return result;
-}
-
-enum attempt dice_truncate_sum(struct pmf **pmf, const struct node *node,
-                               struct evaluator *evaluator) {
-    struct coupling coupling;
-    if (!dice_analyse(&coupling, NULL, node, evaluator))
-        return ATTEMPT_FAILED;
-    const bool keeps = !dice_is_long_sum(node, evaluator);
-    if (keeps &&
-        (coupling.mismatch.high < INFINITY || coupling.range.low < 0 || coupling.denominator != 1))
-        return ATTEMPT_UNSUITED;
-    const double bits = evaluator->truncation.bits;
-    const double least = coupling.mismatch.low;
-    const double error = evaluator->work.error;
-    struct dist *rows = NULL;
-    bool whole = false;
-    enum attempt result = ATTEMPT_DONE;
-    /* A first guess. One far die is the likeliest way for a kept sum to be large. */
-    const struct node *count = keeps ? node->operands[0]->operands[0]->operands[0] : NULL;
-    const double guess = count && count->kind == NODE_NUMBER
-                             ? 1.25 * least + 4 * (double)count->number
-                             : 2 * fabs(least);
-    int64_t size = (int64_t)fmin(guess, MOST_WINDOW) + MOST_TABULATED_FACES / 8;
-    for (; result == ATTEMPT_DONE && !(rows && (fold_tail(rows, least, bits) || whole));
-         size += keeps ? size / 2 : size) {
-        rows = replacing(rows, NULL);
-        evaluator->work.error = error;
-        result = keeps ? rows_of_kept_sum(&rows, &whole, node, size, evaluator)
-                 : size < INT64_C(16) * MOST_TABULATED_FACES
-                     ? dice_rows_of_long_sum(&rows, node->operands[0], size, evaluator)
-                     : ATTEMPT_UNSUITED;
-    }
-    if (result != ATTEMPT_DONE)
-        return result;
-    dice_note_tail(bits, evaluator);
-    evaluator->work.uneven = true;
-    return made(pmf, dice_pmf_of_numbers(rows, evaluator));
-}
-
-bool dice_joins_short_tailed_sums(const struct node *node, const struct evaluator *evaluator) {
-    bool joins = node->kind == NODE_CHAIN;
-    for (size_t i = 0; joins && i < node->count; i++)
-        joins =
-            !node->operands[i]->random || dice_is_short_tailed_sum(node->operands[i], evaluator);
-    return joins && is_open(node, evaluator);
 }

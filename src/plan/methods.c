@@ -10,13 +10,14 @@
 #include "phase/phase.h"
 #include "plan/moment_roll.h"
 #include "recursion/calls.h"
+#include "unbounded/short_tails.h"
 #include "unbounded/unbounded.h"
 
 const struct toolkit *dice_toolkit(void) {
     static const struct method methods[] = {
         {"Markov chain", dice_is_subproblem, dice_evaluate_subproblem},
         {"phase-type chain", dice_is_unbounded_step, dice_evaluate_unbounded_step},
-        {"recurrence for the sum", dice_is_short_tailed_sum, dice_truncate_sum},
+        {"sum truncated as a whole", dice_is_short_tailed_sum, dice_truncate_sum},
         {"stationary distribution", dice_is_stationary, dice_find_stationary},
         {"decision diagram", dice_may_play_samples, dice_play_samples},
         {"automata over the places", dice_reads_sample, dice_read_by_automata},

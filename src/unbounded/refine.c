@@ -4,6 +4,7 @@
 #include "phase/phase.h"
 #include "recursion/calls.h"
 #include "unbounded/refinement.h"
+#include "unbounded/short_tails.h"
 
 /* ---- Evaluators. ---- */
 
@@ -205,7 +206,9 @@ bool dice_level_is_fine(const struct level *level, const struct goal *goal) {
 /* A window is short, so it has no use for underflow. */
 struct level *dice_level_new(solver_fn *solver, enum need need, struct truncation truncation,
                              uint64_t precision, double size, struct evaluator *evaluator) {
-    static const struct goal least = {.rounding_bits = SEARCH_BITS, .rarity_bits = SEARCH_BITS};
+    /* A note gives the chance of the conditions from the first level. */
+    const double least_bits = evaluator->model->root->conditional ? NOTED_BITS : SEARCH_BITS;
+    const struct goal least = {.rounding_bits = least_bits, .rarity_bits = least_bits};
     struct level *level = dice_alloc(1, sizeof *level);
     truncation.underflow_bits *= isinf(size);
     for (bool again = true; again;) {

@@ -28,6 +28,9 @@ enum { FIRST_PRECISION = 80, SPARE_PRECISION = 24 };
 /* A search for a quantile or a mode asks for up to so many bits, and half of them usually do. */
 enum { SEARCH_BITS = 48 };
 
+/* For the digits of a note. */
+enum { NOTED_BITS = 56 };
+
 /* A search goes on to larger outcomes, so its window is this much wider than its question. */
 #define SPARE_WINDOW 1.25
 
