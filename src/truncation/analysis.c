@@ -78,6 +78,14 @@ struct pmf *dice_outcomes_of(const struct node *node, struct analysis *analysis)
     return pmf;
 }
 
+bool dice_known_value(struct value *value, const struct node *node, struct analysis *analysis) {
+    if (node->random || !dice_can_evaluate(node, analysis) ||
+        (analysis->probing && is_open(node, analysis->evaluator)))
+        return false;
+    analysis->evaluator->work.context->status = DICE_OK;
+    return dice_excuse(dice_value_of(value, node, analysis->evaluator), analysis);
+}
+
 struct coupling dice_coupling_of_value(struct value value, const struct store *store) {
     if (value.kind == VALUE_INTEGER)
         return dice_coupling_within(dice_range_of_integer(value.id), 1);
@@ -385,14 +393,23 @@ OWN_FRAME static bool look_up(struct coupling *coupling, const struct node *node
         is_open(node, evaluator) && !steps ? dice_find_record(node, analysis) : NULL;
     struct coupling **memo = dice_memo_for(node, analysis);
     record = record || !memo ? record : *memo;
-    const bool has_value = node->kind != NODE_FACE && node->kind != NODE_TEST;
-    const bool is_small = !node->random || node->kind == NODE_BEST ||
-                          (node->kind == NODE_REROLL && !is_open(node, evaluator));
-    struct pmf *pmf = !record && has_value && is_small ? dice_outcomes_of(node, analysis) : NULL;
-    if (record || pmf)
-        *coupling = record ? *record : dice_coupling_of_pmf(pmf, evaluator);
+    if (record)
+        *coupling = *record;
+    if (record || node->kind == NODE_FACE || node->kind == NODE_TEST)
+        return record;
+    struct value value;
+    if (dice_known_value(&value, node, analysis)) {
+        *coupling = dice_coupling_of_value(value, &evaluator->store);
+        return true;
+    }
+    const bool is_small =
+        node->random &&
+        (node->kind == NODE_BEST || (node->kind == NODE_REROLL && !is_open(node, evaluator)));
+    struct pmf *pmf = is_small ? dice_outcomes_of(node, analysis) : NULL;
+    if (pmf)
+        *coupling = dice_coupling_of_pmf(pmf, evaluator);
     dice_pmf_release(pmf, evaluator);
-    return record || pmf;
+    return pmf;
 }
 
 /* A condition in one operand may discard the far values of another. */

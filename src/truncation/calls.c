@@ -153,14 +153,10 @@ struct coupling dice_analyse_call(const struct node *call, struct analysis *anal
     struct pmf *answer = definition->cycle && !is_step ? dice_outcomes_of(call, analysis) : NULL;
     for (size_t i = 0; i < call->count; i++) {
         const size_t slot = definition->first_slot + i;
-        struct pmf *pmf = dice_outcomes_of(call->operands[i], analysis);
-        if (pmf) {
-            slots[slot] = dice_pmf_value(pmf, 0, evaluator);
-        } else {
-            arguments[i] = dice_analyse_node(call->operands[i], analysis);
-            abstract[slot] = &arguments[i];
-        }
-        dice_pmf_release(pmf, evaluator);
+        if (dice_known_value(&slots[slot], call->operands[i], analysis))
+            continue;
+        arguments[i] = dice_analyse_node(call->operands[i], analysis);
+        abstract[slot] = &arguments[i];
     }
     const struct coupling **outer_abstract = analysis->abstract;
     struct value *outer_slots = evaluator->slots;

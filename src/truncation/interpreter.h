@@ -99,6 +99,9 @@ bool dice_excuse(bool ok, struct analysis *analysis);
  * to be solved first fails the analysis with no error. */
 struct pmf *dice_outcomes_of(const struct node *node, struct analysis *analysis);
 
+/* The same for the value of a fixed node. */
+bool dice_known_value(struct value *value, const struct node *node, struct analysis *analysis);
+
 /* Each of these records a hazard if the operand may be outside its domain. */
 void dice_check_domain(const struct node *operand, const struct coupling *value,
                        struct range forbidden, const char *at, const char *message,

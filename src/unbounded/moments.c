@@ -388,7 +388,7 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
                                  const struct level *level, unsigned order, unsigned highest,
                                  mpfr_prec_t bits, dice_context *context) {
     const bool agrees = rolls_agree(&level->coupling);
-    if (agrees && level->rounding == 0)
+    if (agrees && (level->rounding == 0 || level->roll->min == level->roll->max))
         return done_if(dice_roll_moment(moment, level->roll, order, bits, context));
     if (bits == EXACTLY)
         return ATTEMPT_UNSUITED;
