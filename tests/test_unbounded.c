@@ -409,6 +409,12 @@ static const char *const ANSWERS[][2] = {
     {"'d10!>=2' --mean", "55"},
     {"'d6!' --sum 61.. --exact", "1/60466176"},
     {"'d6!' --sum 60", "0"},
+    /* No shallow level has this event. */
+    {"'(if 4d6!! > 5d6! then 12d6!! else 5#geometric(1/3)) // 6 // 6' --sum 30..",
+     "3.87421370573178e-120"},
+    /* Its truncations are far slower than its chain, which gives 49438553/121226245. */
+    {"'let a = 3d6!!, b = 2d6!! in (nth(a,1) > nth(b,1)) + (nth(a,2) > nth(b,2))' --sum 2",
+     "0.407820542490613"},
     {"'1000d6!' --sum 4200", "0.0038672747024227"},
     /* These two come from tables that are rounded. The second is (9/11)^8. */
     {"'20d6! - 20d6! + d1' --quantile 0.9999999999995", "183"},

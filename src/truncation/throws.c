@@ -44,6 +44,8 @@ struct coupling dice_analyse_tuple_reading(const struct node *node, struct analy
     const struct coupling parts = parts_of(node->operands[0], analysis);
     struct coupling result = dice_coupling_within(parts.range, parts.denominator);
     result.norm = norm_of_any_part(&parts, node->operands[0]);
+    /* Any parts make a run, and no run is empty. */
+    const double least = node->kind == NODE_RUNS ? fmin(1, parts.count.low) : 0;
     if (node->kind == NODE_INDEX) {
         const struct coupling place = dice_analyse_at_least(
             1, node->operands[1], "this index can be below 1; keep it in range with an if",
@@ -51,11 +53,11 @@ struct coupling dice_analyse_tuple_reading(const struct node *node, struct analy
         /* No tuple that can be held is longer than that. */
         dice_check_at_most(node->operands[1], &place, fmin(parts.count.high, 0x1p40), analysis);
     } else if (node->kind != NODE_PART && node->kind != NODE_UNORDERED) {
-        result = dice_coupling_within((struct range){0, parts.count.high}, 1);
+        result = dice_coupling_within((struct range){least, parts.count.high}, 1);
         result.norm = parts.count_norm;
     }
     if (node->is_throw) {
-        result.count = (struct range){0, parts.count.high};
+        result.count = (struct range){least, parts.count.high};
         result.count_norm = parts.count_norm;
         result.others = parts.count.high;
     }

@@ -334,6 +334,9 @@ bool dice_answer_query(struct row *row, const dice_roll *roll, struct query *que
         if ((bits != EXACTLY || dice_level_decides(level, goal)) &&
             !dice_level_chance(row, level, query, bits, context))
             return false;
+        /* An event that no level had was asked for ever more bits, for want of any digit. */
+        if (goal->searches && !dice_row_is_zero(row) && dice_seconds_for_tie(bits, context) > 0)
+            bits = dice_decimal_bits(context->precision);
         goal->gain_bits = 0;
         if (dice_settle(row, level, goal, bits, context))
             return true;

@@ -553,9 +553,9 @@ static enum attempt as_truncated_moments(dice_roll **roll, struct start *start) 
     return roll_of_moments(roll, refined, result, evaluator);
 }
 
-/* A shallow level is worth making only if it is quick. Otherwise moments get longer, and then the
- * first level is one that decimals need, so that a hopeless roll is refused at once. Unsuited if
- * the roll is left to its levels. */
+/* A shallow level is worth making only if it is quick. Otherwise moments and the chain get longer,
+ * and then the first level is one that decimals need, so that a hopeless roll is refused at once.
+ * Unsuited if the roll is left to its levels. */
 static enum attempt add_first_level(dice_roll **roll, struct start *start) {
     struct evaluator *evaluator = start->evaluator;
     const enum attempt agreement =
@@ -571,6 +571,8 @@ static enum attempt add_first_level(dice_roll **roll, struct start *start) {
     enum attempt result = as_moments(roll, start, PATIENT_SECONDS);
     if (result == ATTEMPT_UNSUITED)
         result = as_truncated_moments(roll, start);
+    if (result == ATTEMPT_UNSUITED && !start->hazardous)
+        result = try_chain(roll, start, PATIENT_SECONDS / 2);
     const struct truncation deep =
         deeper(start->truncation, fmax(1, EAGER_BITS / start->truncation.bits));
     return result == ATTEMPT_UNSUITED && !add_level(start, deep) ? ATTEMPT_FAILED : result;
