@@ -85,7 +85,8 @@ typedef enum dice_rounding {
 } dice_rounding;
 
 /* Called during long work, on the thread that called the library. `done` rises from 0 to 1 in
- * each stage of the work. Return false to cancel. */
+ * each stage of the work. It falls if a stage proves longer, and is 0 while its end is unknown.
+ * Return false to cancel. */
 typedef bool dice_progress_fn(double done, void *data);
 
 /* A context with the defaults named below. The caller frees it with dice_context_free(). */

@@ -67,4 +67,8 @@ enum { FEW_BINOMIAL_FACTORS = 2000 };
 #define REPORT_SECONDS 0.02
 #define LONG_STEP_SECONDS 0.25
 
+/* Work that overruns its forecasts by this share has an unknown end. Its progress goes back only by
+ * more than that. */
+#define FORESIGHT_SHARE 0.1
+
 #endif

@@ -40,10 +40,16 @@ static bool within_budget(struct work *work, double seconds, double memory) {
     return dice_afford(cost, "this roll", "use fewer or smaller dice", work->context);
 }
 
+void dice_work_expect(struct work *work, double seconds) {
+    work->expected = fmax(work->expected, work->spent + seconds);
+    if (seconds > FORESIGHT_SHARE * work->spent)
+        work->foreseen = fmax(work->foreseen, work->spent + seconds);
+}
+
 bool dice_work_afford(struct work *work, double seconds, double memory) {
     /* Earlier runs of this step are already in `spent`, so they must not count twice. */
     const double ahead = fmax(seconds, seconds * work->repeats - work->spent);
-    work->expected = fmax(work->expected, work->spent + ahead);
+    dice_work_expect(work, ahead);
     work->most_memory = fmax(work->most_memory, memory);
     if (work->quota > 0 && (work->spent + seconds > work->quota ||
                             !dice_within_limits((struct cost){ahead, memory, 0}, work->context))) {
@@ -63,8 +69,11 @@ bool dice_work_spend(struct work *work, double seconds) {
     if (work->spent - work->reported_at < REPORT_SECONDS)
         return true;
     work->reported_at = work->spent;
-    const double done = work->spent / fmax(work->expected, work->spent + LONG_STEP_SECONDS);
-    work->reported = fmax(work->reported, done);
+    const double done = work->spent > (1 + FORESIGHT_SHARE) * work->foreseen + LONG_STEP_SECONDS
+                            ? 0
+                            : work->spent / fmax(work->expected, work->spent + LONG_STEP_SECONDS);
+    if (done > work->reported || done < (1 - FORESIGHT_SHARE) * work->reported)
+        work->reported = done;
     return within_budget(work, 0, 0) && dice_advance(work->context, work->reported);
 }
 
@@ -92,6 +101,7 @@ struct cost dice_end_probe(const struct work *before, struct work *work) {
     work->unspent = before->unspent;
     work->quota = before->quota;
     work->expected = before->expected;
+    work->foreseen = before->foreseen;
     work->most_memory = before->most_memory;
     work->repeats = before->repeats;
     work->bits = before->bits;

@@ -12,6 +12,7 @@ struct work {
     double repeats;     /* how often the current step will run */
     double held;        /* bytes that outlive the current step */
     double expected;    /* seconds, as far as is known */
+    double foreseen;    /* the same, but not counting steps that are short beside what is spent */
     double most_memory; /* that a step has asked for */
     double spent;       /* estimated seconds; never measured, so that refusals are repeatable */
     double quota;       /* if above 0, work stops as cancelled at a step that would pass this */
@@ -28,6 +29,9 @@ void dice_work_open(struct work *work, double allowance, dice_context *context);
 
 /* Closes the innermost scope, and passes its work to the one outside, or to the request. */
 void dice_work_close(struct work *work);
+
+/* Tells the progress reports that at least so much is still to do. */
+void dice_work_expect(struct work *work, double seconds);
 
 /* Fails unless a step fits the limits, each time that it will run. */
 bool dice_work_afford(struct work *work, double seconds, double memory);

@@ -162,8 +162,8 @@ bool dice_critical_put(struct text *out, struct curve curve, const mpq_t left,
     dice_decimal_init(&writer, context->precision);
     struct root_search search = {.curve = curve};
     dice_work_open(&search.work, INFINITY, context);
-    search.work.expected =
-        dice_critical_seconds(curve, bits_of(mpq_denref(left)), context->precision);
+    dice_work_expect(&search.work,
+                     dice_critical_seconds(curve, bits_of(mpq_denref(left)), context->precision));
     mpq_init(search.area);
     mpq_set(search.area, left);
     if (curve.family == FAMILY_STUDENT) {

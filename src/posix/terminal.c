@@ -57,39 +57,49 @@ dice_display display_of(FILE *file) {
                           .typed_input = isatty(STDIN_FILENO)};
 }
 
-static void draw(double done, double seconds_left) {
+/* The time is what is left, or else what has passed. */
+static void draw(double done, double time) {
     const int cells = (int)fmax(0, fmin(BAR_CELLS, (double)terminal_width(stderr) - BAR_LABELS));
     char bar[BAR_CELLS + 1] = "";
     for (int i = 0; i < cells; i++)
         bar[i] = i < (int)(done * cells) ? '#' : '-';
-    char left[BAR_LABELS] = "";
-    if (seconds_left < 1e6) {
-        const int seconds = (int)ceil(seconds_left);
-        (void)snprintf(left, sizeof left, "  %d:%02d left", seconds / 60, seconds % 60);
+    char clock[BAR_LABELS] = "";
+    if (time < 1e6) {
+        const int seconds = (int)ceil(time);
+        (void)snprintf(clock, sizeof clock, "  %d:%02d %s", seconds / 60, seconds % 60,
+                       done > 0 ? "left" : "so far");
     }
     char line[BAR_CELLS + 2 * BAR_LABELS];
-    (void)snprintf(line, sizeof line, "[%s] %2d%%%s", bar, (int)(100 * done), left);
+    if (done > 0)
+        (void)snprintf(line, sizeof line, "[%s] %2d%%%s", bar, (int)(100 * done), clock);
+    else
+        (void)snprintf(line, sizeof line, "[%s]%s", bar, clock);
     show_status_line(line);
 }
 
 static bool on_progress(double done, void *data) {
     struct progress_bar *bar = data;
     const double now = seconds_now();
-    if (done >= 1 || done < bar->last_done)
+    if (done >= 1 || done < bar->last_done || bar->last_done == 0) {
         bar->stage_started = now;
+        bar->stage_done = done < 1 ? done : 0;
+    }
     bar->last_done = done < 1 ? done : 0;
     if (done >= 1) {
         show_status_line("");
     } else if (now > bar->next_draw) {
+        const double risen = done - bar->stage_done;
         bar->next_draw = now + DRAWN_EVERY;
-        draw(done, done > 0 ? (now - bar->stage_started) * (1 - done) / done : INFINITY);
+        draw(done, done == 0   ? now - bar->started
+                   : risen > 0 ? (now - bar->stage_started) * (1 - done) / risen
+                               : INFINITY);
     }
     return true;
 }
 
 void start_progress(struct progress_bar *bar, dice_context *context) {
     const double now = seconds_now();
-    *bar = (struct progress_bar){.stage_started = now, .next_draw = now + FIRST_DRAWN_AFTER};
+    *bar = (struct progress_bar){.started = now, .next_draw = now + FIRST_DRAWN_AFTER};
     if (has_escapes(stderr))
         dice_set_progress(on_progress, bar, context);
     dice_set_cancel_delay(INFINITY, context); /* a signal ends the process */

@@ -9,7 +9,8 @@ double seconds_now(void);
 dice_display display_of(FILE *file);
 
 struct progress_bar {
-    double stage_started, next_draw, last_done;
+    double started, next_draw, last_done;
+    double stage_started, stage_done; /* the time and the share since which the share has risen */
 };
 
 /* Draws progress on standard error once work has lasted a second, if that is a terminal. */

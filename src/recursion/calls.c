@@ -154,6 +154,20 @@ static void pop(struct evaluator *evaluator) {
     evaluator->work.held -= 2 * sizeof *calls->stack;
 }
 
+/* The calls that wait for one just solved are made from its answer, and so are seldom smaller. */
+static bool afford_waiting_calls(const struct subproblem *solved, double seconds,
+                                 struct evaluator *evaluator) {
+    struct calls *calls = evaluator->calls;
+    const struct pmf *pmf = calls->answers[solved->key].pmf;
+    if (!pmf || pmf->bytes < TELLING_BYTES || solved->purpose != PURPOSE_COUNT)
+        return true;
+    const struct node *body = dice_enter_key(solved->key, evaluator);
+    double waiting = 0;
+    for (const struct subproblem *call = calls->stack; call < solved; call++)
+        waiting += call->purpose == PURPOSE_COUNT && dice_enter_key(call->key, evaluator) == body;
+    return dice_work_afford(&evaluator->work, waiting * seconds, waiting * pmf->bytes);
+}
+
 /* Each subproblem starts with the work exact and its error 0. */
 static bool solve_on_stack(struct subproblem first, struct evaluator *evaluator) {
     struct calls *calls = evaluator->calls;
@@ -167,7 +181,9 @@ static bool solve_on_stack(struct subproblem first, struct evaluator *evaluator)
         calls->depth = top->depth;
         work->bits = 0;
         work->error = 0;
+        const double spent = work->spent;
         if (top->solve(top, evaluator)) {
+            ok = afford_waiting_calls(top, work->spent - spent, evaluator);
             pop(evaluator);
             continue;
         }

@@ -242,7 +242,7 @@ static enum attempt take_census(struct census *census) {
             continue;
         next_look += next_look / 4;
         const struct cost least = unseen_cost(census, CENSUS_DEVIATIONS, unfolds);
-        work->expected = fmax(work->expected, work->spent + least.seconds);
+        dice_work_expect(work, least.seconds);
         if (!dice_within_limits(least, work->context))
             return done_if(
                 work->quota > 0

@@ -50,7 +50,7 @@ enum attempt dice_unlimit_work(enum attempt result, double outer, struct evaluat
     struct work *work = &evaluator->work;
     const bool timed_out = result == ATTEMPT_FAILED && work->quota != outer && was_stopped(work);
     work->quota = outer;
-    work->expected = work->spent;
+    work->expected = work->foreseen = work->spent;
     if (timed_out)
         evaluator->fault = NULL;
     return timed_out ? ATTEMPT_UNSUITED : result;

@@ -186,7 +186,7 @@ static bool chance(struct row *row, const dice_roll *roll, int64_t low, int64_t 
                    mpfr_prec_t bits, dice_context *context) {
     struct work work;
     dice_work_open(&work, INFINITY, context);
-    work.expected = cost(roll, low, high, bits).seconds;
+    dice_work_expect(&work, cost(roll, low, high, bits).seconds);
     const bool ok = find_chance(row, roll, low, high, bits, &work);
     dice_work_close(&work);
     return ok;

@@ -571,8 +571,12 @@ bool dice_sweep(struct joint *joint, const struct fold_program *program, const s
                               .work = work};
         prepare(&sweep, to_size(radix), &joint->bags);
         ok = begin(&sweep);
-        for (size_t step = 0; ok && step < route->step_count; step++)
+        for (size_t step = 0; ok && step < route->step_count; step++) {
+            const double before = sweep.spent;
             ok = take_step(&sweep, step);
+            /* The layers may dwindle from here, though they often grow. */
+            dice_work_expect(work, (sweep.spent - before) * (double)(route->step_count - step) / 2);
+        }
         dice_layer_free(&sweep.next);
         dice_layer_free(&sweep.spare);
         ok = ok && finish(joint, &sweep);

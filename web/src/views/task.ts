@@ -163,7 +163,11 @@ export class Task {
       await work((command, reading) => {
         this.bar.removeAttribute("value");
         this.last = command;
-        return run(command, reading, signal, (done) => (this.bar.value = done));
+        return run(command, reading, signal, (done) => {
+          // With no value, the bar shows that the end is unknown.
+          if (done > 0) this.bar.value = done;
+          else this.bar.removeAttribute("value");
+        });
       });
       if (!signal.aborted) this.finish("done");
     } catch (error) {
