@@ -461,6 +461,12 @@ bool dice_chain_rows(struct chain_rows *rows, const struct classification *class
     if (!classes->unbounded && !afford_levels(classes, work))
         return false;
 
+    const double bytes =
+        (double)count * (2 * CLASSIFY_BYTES + sizeof(struct mass) + sizeof(struct latest_parcel)) +
+        (double)classes->chain->step_count * LEVEL_STEP_BYTES;
+    if (!dice_work_afford(work, 0, bytes))
+        return false;
+    work->held += bytes;
     struct levels levels = {.classes = classes,
                             .work = work,
                             .masses = dice_masses_new(count),
@@ -475,5 +481,6 @@ bool dice_chain_rows(struct chain_rows *rows, const struct classification *class
     ok = ok && try_wide_floats(&levels, reach) &&
          run(&levels, classes->unbounded ? reach : UINT64_MAX) && collect(rows, &levels);
     free_levels(&levels);
+    work->held -= bytes;
     return ok;
 }

@@ -198,7 +198,9 @@ static struct cost unseen_cost(const struct census *census, double deviations, b
         const double twice = own->twice + 1 + deviations * deviation;
         const double states = (1 - 1.0 / census->walks) * own->once * own->once / (2 * twice);
         const double steps = fmin(own->steps / own->states, census->steps / census->states);
-        const double chain_bytes = unfolds ? own->calls / own->states * LEAST_CHAIN_STATE_BYTES : 0;
+        const double chain_bytes = unfolds ? own->calls / own->states * LEAST_CHAIN_STATE_BYTES +
+                                                 steps * (sizeof(struct step) + LEVEL_STEP_BYTES)
+                                           : 0;
         const double unknown_bytes =
             fmin(own->returns / own->states, 1) * (UNKNOWN_BYTES + steps * BELLMAN_STEP_BYTES);
         cost.seconds += states * (STATE_SECONDS + BALL_STATE_SECONDS +
