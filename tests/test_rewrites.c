@@ -491,6 +491,25 @@ START_TEST(regrouped_copies_keep_their_chances) {
 }
 END_TEST
 
+/* abs() hides that the name is a count. */
+START_TEST(terms_of_a_rolled_count_are_summed_for_each_unit) {
+    static const char *const counts[] = {"d4", "3d3cs>=2", "binomial(3, 1/3)", "(d2)d2",
+                                         "(d2 > 1)"};
+    static const char *const bodies[] = {
+        "(n)d3 + 2*n - 1", "n/2 - (2*n)d2cs2 + d2", "(n)d4 > 2*n",  "binomial(n, 1/4) + (n)d2 - n",
+        "(n)d3 + n*n",     "(n)d(n + 1) + n",       "(n)d3 + n*d2", "(n + 1)d2 - n"};
+    const char *format = "dicecalc 'let n = %s(%s) in %s' --exact -q";
+    for (size_t i = 0; i < COUNT_OF(counts) * COUNT_OF(bodies); i++) {
+        const char *count = counts[i % COUNT_OF(counts)];
+        const char *body = bodies[i / COUNT_OF(counts)];
+        char *plain = dice_copy_string(shell(format, "abs", count, body).out);
+        ck_assert_msg(*plain && strcmp(plain, shell(format, "", count, body).out) == 0, "%s of %s",
+                      body, count);
+        dice_free(plain);
+    }
+}
+END_TEST
+
 START_TEST(totals_less_keeps_match_plain_loops) {
     static const char *const heads[] = {"let r = 4d4 in ",
                                         "let r = (d4 - 1)d3 in ",
@@ -709,6 +728,7 @@ Suite *rewrites_suite(void) {
     tcase_add_test(tests, filtered_dice_match_plain_loops);
     tcase_add_test(tests, rolls_for_each_value_match_plain_loops);
     tcase_add_loop_test(tests, regrouped_copies_keep_their_chances, 0, 6);
+    tcase_add_test(tests, terms_of_a_rolled_count_are_summed_for_each_unit);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     return suite;
 }

@@ -39,13 +39,14 @@ static const struct node *searched_sum(const struct node *node, const struct eva
     return sum->need_count < min_size(node->need_count, evaluator->varying) ? sum : NULL;
 }
 
-/* A part that is rolled once is better rounded than made exact as a term. An exact chance is
- * quicker than the table only for one kind of fair dice. */
+/* A part that is rolled once is better rounded than made exact as a term, if there can be a table.
+ * An exact chance is quicker than the table only for one kind of fair dice. */
 static bool repays_intervals(const struct terms *terms, uint64_t bits) {
     bool repays = dice_terms_rows(terms) > SHORT_TABLE_ROWS && dice_terms_may_fit(terms);
     for (size_t i = 0; repays && i < terms->count; i++) {
         const struct summand *term = &terms->each[i];
-        repays = can_round_to(bits) ? !term->part || term->count >= MANY_COPIES
+        repays = can_round_to(bits) ? !term->part || term->count >= MANY_COPIES ||
+                                          dice_terms_rows(terms) > LONG_TABLE_ROWS
                                     : terms->count == 1 && !term->part && !term->die;
     }
     return repays;

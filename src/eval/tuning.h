@@ -17,6 +17,7 @@
 #define LIST_SECONDS 2.5e-7         /* finding a list in a store that has left the cache */
 #define MOMENT_SECONDS 1.5e-6       /* combining two short moments of one order */
 #define NESTED_ROLL_SECONDS 1e-4    /* planning and solving a small roll inside mean() */
+#define FACE_QUESTION_SECONDS 4e-5  /* one face of a die, in a question to a sum of it */
 #define ARRAY_STEP_SECONDS 1e-9     /* one compiled step for one outcome */
 #define PAIR_SECONDS 8e-9           /* finding where the result for a pair of outcomes is added */
 #define INTERVAL_STEP_SECONDS 8e-9  /* the same for a stretch of outcomes */
@@ -66,7 +67,12 @@ enum { MANY_COPIES = 2 };
 /* A sum with no more rows is sooner tabulated than asked for the chances of intervals. Those are
  * exact unless its total has so many bits. Their bounds have spare bits, so that they add little to
  * the error of the kernels. */
-enum { SHORT_TABLE_ROWS = 100, LONG_SUM_BITS = 4000, SPARE_INTERVAL_BITS = 8 };
+enum {
+    SHORT_TABLE_ROWS = 100,
+    LONG_TABLE_ROWS = 1 << 22,
+    LONG_SUM_BITS = 4000,
+    SPARE_INTERVAL_BITS = 8
+};
 
 /* Weights longer than this let their least chances underflow: at first those below 2^-256. The
  * spare bits are as above, and bounded rows have more, since they may lose some. */

@@ -89,6 +89,10 @@ static bool is_count(const struct node *node) {
            (node->kind == NODE_COUNT && node->count <= 2);
 }
 
+static bool is_rolled_count(const struct node *value) {
+    return value->random && !value->is_throw && is_count(value);
+}
+
 /* Whether this part of each tuple that the value adds up is a whole number and not negative. */
 static bool has_counts_at(const struct node *value, size_t index) {
     if (value->kind == NODE_TUPLE)
@@ -110,7 +114,8 @@ static bool is_tally(const struct node *node, size_t slot, const struct node *va
         return node->number >= 0;
     if (node->kind != NODE_CHAIN)
         return needs_slot(node, slot) &&
-               (node->kind == NODE_BINOMIAL || (node->kind == NODE_COUNT && node->count <= 2));
+               (node->kind == NODE_VARIABLE || node->kind == NODE_BINOMIAL ||
+                (node->kind == NODE_COUNT && node->count <= 2));
     for (size_t i = 0; i < node->count; i++) {
         const enum operation op = i > 0 ? node->links[i].op : OP_ADD;
         if (op == OP_SUBTRACT ? i > 1 || !counts_no_fewer(node->operands[0], node->operands[1])
@@ -141,6 +146,8 @@ bool dice_is_additive(const struct node *node, size_t slot, const struct node *v
         const struct node *count = rolls_in(node)->operands[0];
         return dice_is_additive(count, slot, value) && is_tally(count, slot, value);
     }
+    if (node->kind == NODE_VARIABLE)
+        return node->slot == slot && is_rolled_count(value);
     if (node->kind == NODE_PART)
         return node->operands[0]->kind == NODE_VARIABLE && node->operands[0]->slot == slot &&
                is_sum_of_tuples(value);
@@ -167,6 +174,17 @@ bool dice_has_dice_to_sum(const struct node *value) {
     return value->kind == NODE_DRAW || is_sum_of_tuples(value) ||
            (is_made_of_copies(value) &&
             !(value->operands[0]->kind == NODE_NUMBER && value->operands[0]->number <= 1));
+}
+
+bool dice_may_sum_terms(const struct node *sum, size_t slot, const struct node *value) {
+    bool rolls = false;
+    for (size_t i = 0; i < sum->count; i++) {
+        const struct node *term = sum->operands[i];
+        if (needs_slot(term, slot) && !dice_is_additive(term, slot, value))
+            return false;
+        rolls |= needs_slot(term, slot) && term->random;
+    }
+    return dice_has_dice_to_sum(value) || (rolls && is_rolled_count(value));
 }
 
 /* Cards are not independent, but one fold then adds up what each of them scores. */
@@ -201,6 +219,12 @@ static const struct node *sum_over_tuples(struct model *model, size_t slot,
 
 const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *dice,
                                       const struct node *body) {
+    if (is_rolled_count(dice))
+        return dice_regroup_copies(
+            model, dice_total_of_copies(
+                       model, dice,
+                       dice_model_let(model, slot, dice_model_number(model, 1, dice->at), body),
+                       dice->at));
     if (!dice->is_throw)
         return sum_over_tuples(model, slot, dice, body);
     if (dice->kind == NODE_DRAW)

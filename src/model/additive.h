@@ -11,6 +11,10 @@ bool dice_has_dice_to_sum(const struct node *value);
 /* For the throw `value` in the slot. Rolling a die for each that passes a test is additive too. */
 bool dice_is_additive(const struct node *node, size_t slot, const struct node *value);
 
+/* Whether the terms of a sum that use the slot are worth making one sum over its dice. A rolled
+ * count n is so many dice that show 1, so `(n)d8 + 3*n` is `n#(d8 + 3)`. */
+bool dice_may_sum_terms(const struct node *sum, size_t slot, const struct node *value);
+
 /* `count#each`, added up. */
 const struct node *dice_total_of_copies(struct model *model, const struct node *count,
                                         const struct node *each, const char *at);

@@ -71,10 +71,7 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
     bool leaves_out = false;
     for (size_t i = 0; i < chain->count; i++)
         leaves_out |= !needs_slot(chain->operands[i], slot) && !is_constant(chain->operands[i]);
-    bool additive = is_sum(chain) && dice_has_dice_to_sum(value);
-    for (size_t i = 0; i < chain->count; i++)
-        additive &= !needs_slot(chain->operands[i], slot) ||
-                    dice_is_additive(chain->operands[i], slot, value);
+    const bool additive = is_sum(chain) && dice_may_sum_terms(chain, slot, value);
     if (!leaves_out && !additive)
         return NULL;
     for (size_t i = 0; i < chain->count; i++) {
@@ -92,7 +89,9 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
             dice_append(&users, link, chain->operands[i]);
     }
     assert(place < rest.count);
-    rest.operands[place] = bind(model, slot, value, dice_model_chain(model, users));
+    const struct node *uses = dice_model_chain(model, users);
+    rest.operands[place] =
+        additive ? dice_sum_over_dice(model, slot, value, uses) : bind(model, slot, value, uses);
     return dice_model_chain(model, rest);
 }
 
@@ -142,12 +141,9 @@ static const struct node *collect(struct model *model, size_t slot, const struct
 /* The difference of a comparison's sides, if that is a sum over dice or linear in the slot. */
 static const struct node *sink_in_difference(struct model *model, size_t slot,
                                              const struct node *value, const struct node *node) {
-    const struct links terms = dice_terms_of_difference(node);
-    bool additive = dice_has_dice_to_sum(value);
-    for (size_t i = 0; i < terms.count; i++)
-        additive &= !needs_slot(terms.operands[i], slot) ||
-                    dice_is_additive(terms.operands[i], slot, value);
-    return (additive ? sink_in_chain : collect)(model, slot, value, dice_model_chain(model, terms));
+    const struct node *difference = dice_model_chain(model, dice_terms_of_difference(node));
+    return (dice_may_sum_terms(difference, slot, value) ? sink_in_chain
+                                                        : collect)(model, slot, value, difference);
 }
 
 /* The keep in a term such as `highest(r, 2)` of the slot's throw, or NULL. */

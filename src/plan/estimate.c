@@ -127,9 +127,11 @@ static void estimate_chain(struct plan *plan, const struct planner *planner) {
         plan->bits += next.bits;
         if (op == OP_MULTIPLY || is_division(op))
             plan->cost.seconds += dice_pairwise_cost(plan->rows * rows, 1, 1, 1).seconds;
-        plan->rows = adds_or_subtracts(op)                             ? plan->rows + rows - 1
-                     : op == OP_MULTIPLY && plan->rows > 1 && rows > 1 ? fmax(plan->rows, rows)
-                                                                       : 1;
+        plan->rows =
+            adds_or_subtracts(op) ? plan->rows + rows - 1
+            : (op == OP_MULTIPLY || op == OP_MIN || op == OP_MAX) && plan->rows > 1 && rows > 1
+                ? fmax(plan->rows, rows)
+                : 1;
     }
     expect_table(plan, planner);
 }

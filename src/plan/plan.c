@@ -105,8 +105,13 @@ static enum attempt plan_terms(struct plan *plan, enum need need, struct planner
     planner->visits++;
     for (size_t i = 0; result == ATTEMPT_DONE && i < terms.count; i++) {
         const struct node *part = terms.each[i].part;
-        if (part && part->need_count == 0)
-            result = done_if(dice_plan_table(dice_plan_part(plan, part), planner));
+        if (!part || part->need_count > 0)
+            continue;
+        struct plan *table = dice_plan_part(plan, part);
+        result = done_if(dice_plan_table(table, planner));
+        /* The other way compares two tables in one pass. */
+        if (is_comparing(plan->node) && terms.each[i].count < MANY_COPIES)
+            plan->cost.seconds += table->rows * FACE_QUESTION_SECONDS;
     }
     dice_terms_free(&terms, evaluator);
     return result;

@@ -183,17 +183,29 @@ static dice_roll *held_comparison(const struct comparison *comparison, struct wo
     return roll;
 }
 
-static bool is_better_held(const struct comparison *comparison, enum need need) {
+/* One that is certain needs no total for its fractions. */
+static bool is_better_held(const struct comparison *comparison, enum need need, bool is_certain) {
     if (comparison->inner->held || !dice_roll_has_total(comparison->inner))
         return comparison->inner->held != NULL;
     if (comparison->inner->prefers_bounds)
         return false;
     const double exact =
-        dice_chance_cost(comparison->inner, events_for(comparison, 1), EXACTLY).seconds;
-    return need <= NEED_FRACTIONS || exact < SMALL_TABLE_SECONDS ||
+        dice_chance_cost(comparison->inner, events_for(comparison, 1), EXACTLY).seconds +
+        dice_number_cost(dice_roll_bits(comparison->inner)).seconds;
+    return need == NEED_COUNTS || (need == NEED_FRACTIONS && !is_certain) ||
+           exact < SMALL_TABLE_SECONDS ||
            exact < TYPICAL_QUESTIONS *
                        dice_chance_cost(comparison->inner, events_for(comparison, 1), DEFAULT_BITS)
                            .seconds;
+}
+
+static bool is_beyond_ends(const struct comparison *comparison, int64_t outcome) {
+    int64_t low = 0;
+    int64_t high = 0;
+    for (size_t i = 0; i < comparison->counts[outcome]; i++)
+        if (dice_roll_clip(&low, &high, comparison->inner, comparison->parts[outcome][i]))
+            return false;
+    return true;
 }
 
 /* Takes over the comparison. */
@@ -201,10 +213,13 @@ static dice_roll *roll_of(struct comparison *comparison, enum need need, struct 
     bool fails = false;
     bool holds = false;
     dice_roll *roll = NULL;
-    if (is_better_held(comparison, need)) {
+    const bool is_certain = is_beyond_ends(comparison, 0) || is_beyond_ends(comparison, 1);
+    if (is_better_held(comparison, need, is_certain)) {
         roll = held_comparison(comparison, work);
     } else if (can_happen(&fails, comparison, 0, work->context) &&
                can_happen(&holds, comparison, 1, work->context)) {
+        if (is_certain && need == NEED_FRACTIONS)
+            comparison->base = (struct lazy){&without_total, .bytes = comparison->base.bytes};
         roll = dice_roll_of_lazy(&comparison->base, event_between(!fails, holds), 1);
         roll->inexact_ends = comparison->inner->inexact_ends;
         return roll;
