@@ -298,6 +298,22 @@ START_TEST(weights_too_long_to_hold_underflow) {
 }
 END_TEST
 
+/* In max() each needs a table, which is rounded. Alone, it needs none. */
+START_TEST(rounded_tables_match_their_formulas) {
+    static const char *const rolls[][3] = {
+        {"max(geometric(1/1000), 0)", "geometric(1/1000)", "30000.."},
+        {"max(negbinomial(40, 2/333), 0)", "negbinomial(40, 2/333)", "..45,15000.."},
+        {"binomial(binomial(5000, 1/2), 3/10)", "binomial(5000, 3/20)", "..600"},
+        {"9000d{0:999999, 1} % 1000", "binomial(9000, 1/10^6)", "7"}};
+    char *plain = dice_copy_string(
+        shell("dicecalc '%s' --sum %s --digits 25", rolls[_i][1], rolls[_i][2]).out);
+    ck_assert_uint_gt(strlen(plain), 20);
+    ck_assert_str_eq(shell("dicecalc '%s' --sum %s --digits 25", rolls[_i][0], rolls[_i][2]).out,
+                     plain);
+    dice_free(plain);
+}
+END_TEST
+
 static const char *const everyday_rolls[] = {
     "90d8kh45",
     "pool(25d6, 25d8, 25d10)kh30",
@@ -342,6 +358,7 @@ Suite *rounding_suite(void) {
     tcase_add_loop_test(tests, underflow_keeps_its_bound, 0, COUNT_OF(underflowing_rolls));
     tcase_add_loop_test(tests, underflow_changes_no_digit, 0, 3);
     tcase_add_test(tests, weights_too_long_to_hold_underflow);
+    tcase_add_loop_test(tests, rounded_tables_match_their_formulas, 0, 4);
     tcase_add_loop_test(tests, everyday_rolls_keep_their_bounds, 0, COUNT_OF(everyday_rolls));
     tcase_add_loop_test(tests, what_is_rolled_many_times_is_exact, 0, 3);
     tcase_add_test(tests, a_remembered_part_counts_each_time);

@@ -66,6 +66,21 @@ static inline void dice_work_round(struct work *work, double error) {
         work->error = (work->error + 2 * error) * (1 + 0x1p-50);
 }
 
+/* Between these two, a part is made that is rolled so many times in a play, and its error counts
+ * for each. The second takes what the first gave. It returns the part's own error. */
+static inline double dice_start_repeated(struct work *work) {
+    const double earlier = work->error;
+    work->error = 0;
+    return earlier;
+}
+
+static inline double dice_end_repeated(struct work *work, double earlier, double times) {
+    const double own = work->error;
+    work->error = earlier;
+    dice_work_round(work, own * times / 2);
+    return own;
+}
+
 /* Stops all rounding until the caller puts back the bits, which are returned. A result that is
  * rolled more than once in a play has to be made so; see docs/mathematics/rounding.md. */
 static inline uint64_t dice_work_exactly(struct work *work) {

@@ -49,11 +49,9 @@ static struct dist *power_by_recurrence(const struct dist *die, uint64_t count, 
 static struct dist *power_by_squaring(const struct dist *die, uint64_t count, struct work *work) {
     if (count == 1)
         return dice_dist_copy(die);
-    const double earlier = work->error;
-    work->error = 0;
+    const double earlier = dice_start_repeated(work);
     struct dist *sum = power_by_squaring(die, count / 2, work);
-    /* The half is rolled twice, so its error counts twice. */
-    dice_work_round(work, (work->error + earlier) / 2);
+    dice_end_repeated(work, earlier, 2);
     if (sum)
         sum = replacing(sum, dice_dist_add(sum, sum, work));
     if (sum && count % 2 == 1)

@@ -240,20 +240,21 @@ struct pmf *dice_pmf_keeping_all(struct pmf *pmf, const struct pmf *die, uint64_
     return pmf;
 }
 
-struct pmf *dice_pmf_by_squaring(struct pmf *die, struct link link, uint64_t count, join_fn *join,
+struct pmf *dice_pmf_by_squaring(struct pmf *die, struct link link, uint64_t count, tidy_fn *tidy,
                                  const void *data, struct evaluator *evaluator) {
     if (count == 1)
         return shared(die);
-    struct pmf *all = dice_pmf_by_squaring(die, link, count / 2, join, data, evaluator);
+    const double earlier = dice_start_repeated(&evaluator->work);
+    struct pmf *all = dice_pmf_by_squaring(die, link, count / 2, tidy, data, evaluator);
+    dice_end_repeated(&evaluator->work, earlier, 2);
     if (all)
-        all = join(all, link, shared(all), data, evaluator);
-    return all && count % 2 == 1 ? join(all, link, shared(die), data, evaluator) : all;
-}
-
-static struct pmf *join_plainly(struct pmf *a, struct link link, struct pmf *b, const void *data,
-                                struct evaluator *evaluator) {
-    (void)data;
-    return dice_pmf_combine(a, link, b, evaluator);
+        all = dice_pmf_combine(all, link, shared(all), evaluator);
+    if (all && count % 2 == 1)
+        all = dice_pmf_combine(tidy ? tidy(all, count - 1, data, evaluator) : all, link,
+                               shared(die), evaluator);
+    if (all && tidy)
+        all = tidy(all, count, data, evaluator);
+    return dice_underflow(dice_drop_idle_bits(all, evaluator), evaluator);
 }
 
 static struct pmf *empty_sum(const struct pmf *die, struct evaluator *evaluator) {
@@ -302,11 +303,7 @@ static struct pmf *power(struct pmf *die, uint64_t count, const char *at,
     if (!dice_work_afford(&evaluator->work, least_rows * least_rows / 4 * RATIONAL_SECONDS,
                           rows * (LIST_BYTES + table_bytes(2, 128))))
         return NULL;
-    const uint64_t bits = dice_work_exactly(&evaluator->work); /* each half is rolled twice */
-    sum =
-        dice_pmf_by_squaring(die, (struct link){OP_ADD, at}, count, join_plainly, NULL, evaluator);
-    evaluator->work.bits = bits;
-    return sum;
+    return dice_pmf_by_squaring(die, (struct link){OP_ADD, at}, count, NULL, NULL, evaluator);
 }
 
 /* The sum of a random number of copies, in whole multiples of a unit. */

@@ -269,16 +269,14 @@ static struct pmf *evaluate_once(const struct node *node, struct evaluator *eval
         return dice_step(evaluator, BRANCH_SECONDS) ? shared(known.pmf) : NULL;
     }
 
-    const double earlier_error = work->error;
+    const double earlier_error = dice_start_repeated(work);
     const size_t varying = evaluator->varying;
     const double repeats = work->repeats;
     const double others = work->spent - evaluator->once_seconds;
     evaluator->varying = node->need_count;
     work->repeats = 1;
-    work->error = 0;
     struct pmf *pmf = evaluate_anew(node, evaluator);
-    const double error = work->error;
-    dice_work_round(work, earlier_error / 2);
+    const double error = dice_end_repeated(work, earlier_error, 1);
     evaluator->varying = varying;
     work->repeats = repeats;
     if (node->need_count == 0)

@@ -133,10 +133,11 @@ struct pmf *dice_pmf_pairs(struct pmf *a, struct pmf *b, pair_fn *function, cons
 struct pmf *dice_pmf_combine(struct pmf *a, struct link link, struct pmf *b,
                              struct evaluator *evaluator);
 
-/* `count` > 0 copies, joined by an associative function that takes over both its pmf. */
-typedef struct pmf *join_fn(struct pmf *a, struct link link, struct pmf *b, const void *data,
+/* `count` > 0 copies, joined by an associative operation. Unless it is NULL, `tidy` takes over each
+ * partial result, of so many copies, and gives one that serves as well. */
+typedef struct pmf *tidy_fn(struct pmf *pmf, uint64_t copies, const void *data,
                             struct evaluator *evaluator);
-struct pmf *dice_pmf_by_squaring(struct pmf *die, struct link link, uint64_t count, join_fn *join,
+struct pmf *dice_pmf_by_squaring(struct pmf *die, struct link link, uint64_t count, tidy_fn *tidy,
                                  const void *data, struct evaluator *evaluator);
 
 /* The sum of `count` copies. */

@@ -11,6 +11,7 @@ enum { MOST_NESTING = 3 };
 struct residues {
     struct link reduce;
     struct value modulus;
+    uint64_t bits; /* to which a power may be rounded */
     struct evaluator *evaluator;
 };
 
@@ -71,34 +72,34 @@ static enum attempt squares_any(const struct node *node, unsigned nesting,
     return result;
 }
 
-/* Both take over their pmfs, which may be NULL. */
-static struct pmf *reduced(struct pmf *pmf, const struct residues *residues) {
-    return dice_pmf_combine(pmf, residues->reduce,
-                            dice_pmf_certain(residues->modulus, residues->evaluator),
-                            residues->evaluator);
+/* A tidy_fn. The pmf may be NULL. */
+static struct pmf *reduced(struct pmf *pmf, uint64_t copies, const void *data,
+                           struct evaluator *evaluator) {
+    (void)copies;
+    const struct residues *residues = data;
+    return dice_pmf_combine(pmf, residues->reduce, dice_pmf_certain(residues->modulus, evaluator),
+                            evaluator);
 }
 
-static struct pmf *join_residues(struct pmf *a, struct link link, struct pmf *b,
-                                 const void *residues, struct evaluator *evaluator) {
-    return reduced(dice_pmf_combine(a, link, b, evaluator), residues);
-}
-
-/* Takes over the die. The last squaring costs as much as all the others. */
+/* Takes over the die. Short weights stay exact, since the chances are often all but equal. Then the
+ * last squaring costs as much as all the others. */
 static struct pmf *afforded_power(struct pmf *die, struct link link, uint64_t count,
                                   const struct residues *residues) {
+    struct evaluator *evaluator = residues->evaluator;
     const double bits = die->dist->length > 0 ? (double)count * dist_bits(die->dist) : 0;
     const double rows = (double)magnitude(residues->modulus.id);
-    const bool ok = dice_work_afford(&residues->evaluator->work,
-                                     rows * dice_product_seconds(bits / 2, bits / 2),
-                                     table_bytes(3 * rows, bits));
-    return succeeding(
-        die,
-        ok ? dice_pmf_by_squaring(die, link, count, join_residues, residues, residues->evaluator)
-           : NULL,
-        residues->evaluator);
+    const bool rounds = bits > LONG_WEIGHT_BITS && can_round_to(residues->bits) && !die->kept;
+    const bool ok = rounds || dice_work_afford(&evaluator->work,
+                                               rows * dice_product_seconds(bits / 2, bits / 2),
+                                               table_bytes(3 * rows, bits));
+    evaluator->work.bits = rounds ? residues->bits : 0;
+    struct pmf *power =
+        ok ? dice_pmf_by_squaring(die, link, count, reduced, residues, evaluator) : NULL;
+    evaluator->work.bits = 0;
+    return succeeding(die, power, evaluator);
 }
 
-/* Unsuited if some part is no whole number. Each is exact, since a die is rolled many times. */
+/* Unsuited if some part is no whole number. A die is exact, since it is rolled many times. */
 static enum attempt find_residues(struct pmf **pmf, const struct node *node, unsigned nesting,
                                   const struct residues *residues) {
     struct evaluator *evaluator = residues->evaluator;
@@ -107,7 +108,8 @@ static enum attempt find_residues(struct pmf **pmf, const struct node *node, uns
         for (size_t i = 1; result == ATTEMPT_DONE && i < node->count; i++) {
             struct pmf *next = NULL;
             result = find_residues(&next, node->operands[i], nesting + 1, residues);
-            *pmf = join_residues(*pmf, node->links[i], next, residues, evaluator);
+            *pmf = reduced(dice_pmf_combine(*pmf, node->links[i], next, evaluator), 1, residues,
+                           evaluator);
             result = result == ATTEMPT_DONE ? done_if(*pmf) : result;
         }
         return result;
@@ -120,7 +122,7 @@ static enum attempt find_residues(struct pmf **pmf, const struct node *node, uns
         *pmf = succeeding(*pmf, NULL, evaluator);
         return ATTEMPT_UNSUITED;
     }
-    *pmf = reduced(*pmf, residues);
+    *pmf = reduced(*pmf, 1, residues, evaluator);
     const struct link link = {node->kind == NODE_TOTAL ? OP_ADD : OP_MULTIPLY, node->at};
     return made(pmf, *pmf && count > 0 ? afforded_power(*pmf, link, count, residues) : *pmf);
 }
@@ -132,11 +134,11 @@ enum attempt dice_evaluate_remainder(struct pmf **pmf, const struct node *chain,
         return ATTEMPT_FAILED;
     if (residues.modulus.kind != VALUE_INTEGER || residues.modulus.id == 0)
         return ATTEMPT_UNSUITED;
-    const uint64_t bits = dice_work_exactly(&evaluator->work);
+    residues.bits = dice_work_exactly(&evaluator->work);
     enum attempt result = squares_any(chain->operands[0], 0, &residues);
     if (result == ATTEMPT_DONE)
         result = find_residues(pmf, chain->operands[0], 0, &residues);
-    evaluator->work.bits = bits;
+    evaluator->work.bits = residues.bits;
     return result == ATTEMPT_DONE ? made(pmf, dice_continue_chain(*pmf, chain, 2, evaluator))
                                   : result;
 }

@@ -149,18 +149,18 @@ struct pmf *dice_evaluate_shared(const struct node *node, evaluate_fn *evaluate,
         return NULL;
     }
     const struct work before = *work;
-    work->error = 0;
+    const double earlier = dice_start_repeated(work);
     work->uneven = false;
     struct pmf *pmf = evaluate(node, evaluator);
+    const double error = dice_end_repeated(work, earlier, 1);
     struct shared_part *part = &parts->each[index];
-    *part = (struct shared_part){NULL, work->error, evaluator->truncation.saved_bytes, work->uneven,
+    *part = (struct shared_part){NULL, error, evaluator->truncation.saved_bytes, work->uneven,
                                  !pmf && evaluator->is_planning};
     if (pmf && !pmf->boxed && pmf->bytes < room &&
         work->spent - before.spent > WORTH_SHARING_SECONDS) {
         part->dist = dice_dist_copy(pmf->dist);
         parts->bytes += pmf->bytes;
     }
-    dice_work_round(work, before.error / 2);
     work->uneven |= before.uneven;
     return pmf;
 }

@@ -85,13 +85,9 @@ static struct pmf *die_for(const struct pmf *count, const struct node *throw,
                            struct evaluator *evaluator) {
     if (!rounds_die(throw) || count->dist->length == 0)
         return dice_one_die(throw, evaluator);
-    struct work *work = &evaluator->work;
-    const double earlier = work->error;
-    work->error = 0;
+    const double earlier = dice_start_repeated(&evaluator->work);
     struct pmf *die = dice_evaluate_rounded(throw->operands[1], evaluator);
-    const double error = work->error;
-    work->error = earlier;
-    dice_work_round(work, error * (double)dist_max(count->dist));
+    dice_end_repeated(&evaluator->work, earlier, (double)dist_max(count->dist));
     return die;
 }
 

@@ -52,45 +52,77 @@ uint64_t dice_wait_depth(uint64_t successes, const mpq_t p, const struct evaluat
     return within_reach((nats + more + sqrt(2 * nats * more)) / -log1p(-mpq_get_d(p)), evaluator);
 }
 
-/* The last row stands for all from `depth` failures up. Row k is C(r + k - 1, k) p^r q^k. */
-static struct dist *wait_rows(uint64_t successes, const mpq_t p, uint64_t depth) {
+/* The last row stands for all from `depth` failures up. Row k is C(r + k - 1, k) p^r q^k, of the
+ * total. Each is rounded down from the one before. */
+static struct dist *wait_rows(uint64_t successes, const mpq_t p, uint64_t depth,
+                              const mpz_t total) {
     struct dist *rows = dice_dist_new(to_size(depth + 1));
-    mpz_t losses, term, weight, rest;
-    mpz_inits(losses, term, weight, rest, NULL);
+    mpz_t losses, term, weight;
+    mpz_inits(losses, term, weight, NULL);
     mpz_sub(losses, mpq_denref(p), mpq_numref(p));
     dice_power(term, mpq_numref(p), successes);
-    dice_power(weight, mpq_denref(p), depth - 1);
-    mpz_mul(term, term, weight);
-    dice_power(rest, mpq_denref(p), successes + depth - 1);
+    mpz_mul(term, term, total);
+    dice_power(weight, mpq_denref(p), successes);
+    mpz_tdiv_q(term, term, weight);
     for (uint64_t k = 0; k < depth; k++) {
         if (k > 0) {
             mpz_mul(term, term, losses);
             dice_multiply_u64(term, successes + k - 1);
-            dice_divide_u64(term, k);
-            mpz_divexact(term, term, mpq_denref(p));
+            mpz_set(weight, mpq_denref(p));
+            dice_multiply_u64(weight, k);
+            mpz_tdiv_q(term, term, weight);
         }
         mpz_set(weight, term);
         dice_dist_push(rows, (int64_t)(successes + k), weight);
     }
-    mpz_sub(rest, rest, rows->total);
-    dice_dist_push(rows, (int64_t)(successes + depth), rest);
-    mpz_clears(losses, term, weight, rest, NULL);
+    mpz_sub(weight, total, rows->total);
+    dice_dist_push(rows, (int64_t)(successes + depth), weight);
+    mpz_clears(losses, term, weight, NULL);
     return rows;
 }
 
+/* At least -log2 of the first row, and of the one that would follow the last. No row between is
+ * less, and the rest is no less than that one. */
+static double rarest_bits(uint64_t successes, const mpq_t p, uint64_t depth) {
+    mpq_t q;
+    mpq_init(q);
+    mpq_set_ui(q, 1, 1);
+    mpq_sub(q, q, p);
+    const double bits =
+        -(double)successes * log2_of_fraction(p) - (double)depth * log2_of_fraction(q);
+    mpq_clear(q);
+    return bits * (1 + 1e-9) + 1e-9 * (double)depth + 1;
+}
+
+/* With m the least weight, each row is short by a share of at most depth / m. The rest gains all
+ * that they lack. */
 static struct pmf *truncated_wait(uint64_t successes, const mpq_t p, struct evaluator *evaluator) {
+    struct work *work = &evaluator->work;
     const uint64_t depth = dice_wait_depth(successes, p, evaluator);
     const double rows = (double)depth + 1;
-    const double bits = ((double)successes + rows) * bits_of(mpq_denref(p));
-    const struct cost powers = dice_number_cost(bits);
-    if (!dice_work_charge(&evaluator->work,
+    const double exact_bits = ((double)successes + rows) * bits_of(mpq_denref(p));
+    const double precision = (double)work->bits + SPARE_UNDERFLOW_BITS;
+    const double rounded_bits =
+        ceil(2 * rarest_bits(successes, p, depth) + log2(rows) + precision + 2);
+    const bool rounds = can_round_to(work->bits) && exact_bits > 4 * rounded_bits;
+    const double bits = rounds ? rounded_bits : exact_bits;
+    const struct cost powers = dice_number_cost(bits + (double)successes * bits_of(mpq_denref(p)));
+    if (!dice_work_charge(work,
                           3 * powers.seconds + table_seconds(rows, bits) +
                               4 * rows * addmul_seconds(bits, bits_of(mpq_denref(p))),
                           powers.memory + table_bytes(rows, bits)))
         return NULL;
-    struct dist *dist = wait_rows(successes, p, depth);
+    mpz_t total;
+    mpz_init(total);
+    if (rounds)
+        mpz_setbit(total, to_ulong(bits));
+    else
+        dice_power(total, mpq_denref(p), successes + depth - 1);
+    struct dist *dist = wait_rows(successes, p, depth, total);
+    mpz_clear(total);
     dice_note_tail(log2_of(dist->total) - log2_of(dist->weights[depth]), evaluator);
-    evaluator->work.uneven = true;
+    dice_work_round(work, rounds ? exp2(-precision) : 0);
+    work->uneven = true;
     return dice_pmf_of_numbers(dist, evaluator);
 }
 

@@ -170,6 +170,13 @@ const struct node *dice_total_of_copies(struct model *model, const struct node *
     return dice_model_add(model, &(struct node){.kind = NODE_TOTAL, .at = at, OPERANDS(all)});
 }
 
+const struct node *dice_as_trials(struct model *model, const struct node *binomial) {
+    return dice_total_of_copies(
+        model, binomial->operands[0],
+        dice_with_operand(model, binomial, 0, dice_model_number(model, 1, binomial->at)),
+        binomial->at);
+}
+
 bool dice_has_dice_to_sum(const struct node *value) {
     return value->kind == NODE_DRAW || is_sum_of_tuples(value) ||
            (is_made_of_copies(value) &&
@@ -305,6 +312,8 @@ const struct node *dice_regroup_copies(struct model *model, const struct node *n
     if (node->kind == NODE_BINOMIAL || !repeats_rolls(node, SIZE_MAX))
         return node;
     const struct node *count = rolls_in(node)->operands[0];
+    if (count->kind == NODE_BINOMIAL)
+        count = dice_as_trials(model, count);
     if (!is_reading(count) || !is_count(count) || count->operands[0]->kind != NODE_COPIES)
         return node;
     const struct node *dice = count->operands[0];

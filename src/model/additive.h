@@ -19,6 +19,9 @@ bool dice_may_sum_terms(const struct node *sum, size_t slot, const struct node *
 const struct node *dice_total_of_copies(struct model *model, const struct node *count,
                                         const struct node *each, const char *at);
 
+/* `binomial(n, p)` is `n#binomial(1, p)`, where n may be rolled. */
+const struct node *dice_as_trials(struct model *model, const struct node *binomial);
+
 /* `let r = 9d6 in X` is `9#(let r = 1d6 in X)`, for an additive X. */
 const struct node *dice_sum_over_dice(struct model *model, size_t slot, const struct node *dice,
                                       const struct node *body);

@@ -222,14 +222,6 @@ static const struct node *as_drops(struct model *model, size_t slot, const struc
     return dice_model_chain(model, terms);
 }
 
-/* `binomial(n, p)` is `n#binomial(1, p)`, where n may be rolled. */
-static const struct node *as_trials(struct model *model, const struct node *binomial) {
-    return dice_total_of_copies(
-        model, binomial->operands[0],
-        dice_with_operand(model, binomial, 0, dice_model_number(model, 1, binomial->at)),
-        binomial->at);
-}
-
 /* Even a branch that does not use the roll gets the let, since the roll may fail. */
 static const struct node *sink_in_branch(struct model *model, size_t slot, const struct node *value,
                                          const struct node *branch) {
@@ -315,7 +307,7 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
     if (turn)
         return dice_with_operand(model, node, 1, sunk_if_possible(model, turn));
     if (node->kind == NODE_BINOMIAL && user == 0)
-        return dice_sink_let(model, slot, value, as_trials(model, node));
+        return dice_sink_let(model, slot, value, dice_as_trials(model, node));
     /* A condition is always rolled. What it guards is rolled in every play that is kept, but might
      * be an error for names that the condition rules out. */
     const bool passes_condition = node->kind == NODE_GIVEN && is_bounded(node) &&

@@ -412,17 +412,14 @@ static enum attempt by_halves(struct joint *joint, const struct fold_query *quer
         done_if(dice_work_charge(work, 3 * faces * WIRE_SECONDS, faces * WIRE_BYTES));
     if (result == ATTEMPT_DONE && !suits_halves(query, halves))
         result = ATTEMPT_UNSUITED;
-    const double earlier = work->error;
-    work->error = 0;
+    const double earlier = dice_start_repeated(work);
     for (size_t i = 0; result == ATTEMPT_DONE && i < 2; i++) {
         parts[i] = (struct joint){.width = halves[i].fold_count, .bags = joint->bags};
         result = by_sweep(&parts[i], &halves[i], work);
         joint->bags = parts[i].bags;
     }
     /* The sets' error comes into a weight twice, and making that whole may double it. */
-    const double error = work->error;
-    work->error = earlier;
-    dice_work_round(work, 2 * error);
+    dice_end_repeated(work, earlier, 4);
     if (result == ATTEMPT_DONE)
         result = done_if(join_halves(joint, &parts[0], &parts[1], query, work));
     for (size_t i = 0; i < 2; i++) {

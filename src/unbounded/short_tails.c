@@ -5,9 +5,9 @@
 
 #include "eval/parts.h"
 #include "eval/truncate.h"
-#include "eval/underflow.h"
 #include "phase/sums.h"
 #include "truncation/analysis.h"
+#include "unbounded/tuning.h"
 
 /* Fewer dice gain nothing. A sum with more faces in all is quicker left to its generating function
  * than as a table, where there is that choice. */
@@ -33,59 +33,39 @@ struct power {
     struct pmf *die;
     uint64_t count;
     struct range mismatch;
-    struct link link;
 };
 
-/* Takes over a sum of some of the dice, which may be NULL. Each tail of it is met at most
- * count / dice times in a play, so all the folds together are as likely as one truncation. */
-static struct pmf *fold_tails(struct pmf *sum, uint64_t dice, const struct power *power,
+/* A tidy_fn. A sum of so many dice is met at most count / dice times in a play, so all the folds
+ * together are less likely than one truncation. */
+static struct pmf *fold_tails(struct pmf *sum, uint64_t dice, const void *data,
                               struct evaluator *evaluator) {
+    const struct power *power = data;
+    const struct dist *die = power->die->dist;
     struct work *work = &evaluator->work;
-    struct dist *rows = sum ? dice_dist_copy(sum->dist) : NULL;
+    struct dist *rows = dice_dist_copy(sum->dist);
     const double others = (double)(power->count - dice);
-    const double bits = evaluator->truncation.bits + log2((double)power->count) + 3;
-    if (rows && power->mismatch.high == INFINITY)
-        fold_tail(rows, fmax(0, power->mismatch.low - others * (double)dist_min(power->die->dist)),
-                  bits);
-    if (rows && power->mismatch.low == -INFINITY) {
+    const double bits = evaluator->truncation.bits + log2((double)power->count) + 4;
+    if (power->mismatch.high == INFINITY)
+        fold_tail(rows, fmax(0, power->mismatch.low - others * (double)dist_min(die)), bits);
+    if (power->mismatch.low == -INFINITY &&
+        (rows = replacing(rows, dice_dist_negate(rows, work)))) {
+        fold_tail(rows, fmax(0, others * (double)dist_max(die) - power->mismatch.high), bits);
         rows = replacing(rows, dice_dist_negate(rows, work));
-        if (rows)
-            fold_tail(rows,
-                      fmax(0, others * (double)dist_max(power->die->dist) - power->mismatch.high),
-                      bits);
-        rows = rows ? replacing(rows, dice_dist_negate(rows, work)) : NULL;
     }
+    /* Once they outgrow one die, the rows grow at least as the root of the dice. */
+    const double grown = rows ? fmax(0, (double)rows->length - 2 * (double)die->length) : 0;
+    if (!dice_work_afford(work, grown * grown * others / (double)dice * FOLDED_PAIR_SECONDS, 0))
+        rows = replacing(rows, NULL);
     struct pmf *folded = dice_pmf_of_numbers(rows, evaluator);
     if (folded)
         folded->cut_bits = sum->cut_bits;
-    return dice_underflow(dice_drop_idle_bits(succeeding(sum, folded, evaluator), evaluator),
-                          evaluator);
-}
-
-static struct pmf *sum_of(uint64_t dice, const struct power *power, struct evaluator *evaluator) {
-    if (dice == 1)
-        return shared(power->die);
-    struct work *work = &evaluator->work;
-    const double earlier = work->error;
-    work->error = 0;
-    struct pmf *sum = sum_of(dice / 2, power, evaluator);
-    /* The half is rolled twice, so its error counts twice. */
-    dice_work_round(work, (work->error + earlier) / 2);
-    /* The rows grow at least as the root of the dice, and the last square is the dearest. */
-    const double repeats = work->repeats;
-    work->repeats = repeats_within(repeats, to_size(min_u64(power->count / dice, UINT32_MAX)));
-    if (sum)
-        sum = dice_pmf_combine(sum, power->link, shared(sum), evaluator);
-    work->repeats = repeats;
-    if (sum && dice % 2 == 1)
-        sum = dice_pmf_combine(sum, power->link, shared(power->die), evaluator);
-    return fold_tails(sum, dice, power, evaluator);
+    return succeeding(sum, folded, evaluator);
 }
 
 static enum attempt truncate_power(struct pmf **pmf, const struct node *reading,
                                    struct range mismatch, struct evaluator *evaluator) {
     const struct node *throw = reading->operands[0];
-    struct power power = {.mismatch = mismatch, .link = {OP_ADD, throw->at}};
+    struct power power = {.mismatch = mismatch};
     if (!dice_amount_of(&power.count, dice_copies_behind(throw)->operands[0], "the number of dice",
                         evaluator))
         return ATTEMPT_FAILED;
@@ -102,7 +82,8 @@ static enum attempt truncate_power(struct pmf **pmf, const struct node *reading,
     const double rows = (double)power.count;
     if (suits)
         *pmf = dice_work_afford(&evaluator->work, 0, table_bytes(rows, 64))
-                   ? sum_of(power.count, &power, evaluator)
+                   ? dice_pmf_by_squaring(power.die, (struct link){OP_ADD, throw->at}, power.count,
+                                          fold_tails, &power, evaluator)
                    : NULL;
     dice_pmf_release(power.die, evaluator);
     return suits ? done_if(*pmf) : ATTEMPT_UNSUITED;

@@ -72,6 +72,9 @@ enum { SHORT_LIST = 200 };
 /* The most work for something that the roll may be able to do without. */
 #define PATIENT_SECONDS 1.0
 
+/* The least for one pair of rows in the square of a sum. */
+#define FOLDED_PAIR_SECONDS 1e-10
+
 /* One term of a wait's tail. */
 #define INTERVAL_TERM_SECONDS 4e-7
 
