@@ -590,7 +590,8 @@ static enum attempt step(struct refined *refined, const struct level *level,
             seconds = INFINITY; /* a long sum has its cost in the questions */
         const double projected = projected_seconds(refined, goal);
         if (is_short(level))
-            seconds = fmax(seconds, projected); /* one step is far from enough */
+            seconds =
+                fmax(seconds, fmin(projected, PATIENT_SECONDS)); /* one step is far from enough */
         const bool too_long = goal->most_seconds > 0 && seconds > goal->most_seconds;
         seconds = too_long  ? goal->most_seconds
                   : exactly ? seconds
