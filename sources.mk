@@ -184,6 +184,8 @@ library_sources = \
 	src/eval/rolls.h \
 	src/eval/shared.c \
 	src/eval/shared.h \
+	src/eval/term_queue.c \
+	src/eval/term_queue.h \
 	src/eval/term_rolls.c \
 	src/eval/terms.c \
 	src/eval/terms.h \
@@ -445,6 +447,8 @@ library_sources = \
 	src/plan/methods.h \
 	src/plan/moment_roll.c \
 	src/plan/moment_roll.h \
+	src/plan/nested_means.c \
+	src/plan/nested_means.h \
 	src/plan/parse.c \
 	src/plan/parse.h \
 	src/plan/plan.c \

@@ -24,6 +24,8 @@ static const struct question pairs[][2] = {
     {{{"let h = 1000d20cs>=10 in (h)d8 + 3*h"}}, {{"1000#((d20 >= 10) * (d8 + 3))"}}},
     {{{"let a = 1000d6, b = 1000d6, c = 1000d6 in a > b and a > c"}},
      {{"1000d6 > max(1000d6, 1000d6)"}}},
+    {{{"def f(n) = if n = 0 then 0 else d6 + f(n - 1); f(2000)", "--sum", "7000.."}},
+     {{"2000d6", "--sum", "7000.."}}},
     {{{"only(1000d20, >=15)"}}, {{"each(x in 1000d20, x * (x >= 15))"}}},
     {{{"let r = 300d6 in pool(only(r, >1), (count(r, 1))d6)"}}, {{"300d6ro1"}}},
     {{{"def f(x, n) = if x >= 1000 then n else f(x + d6, n + 1); f(0, 0)", "--mean"}},

@@ -510,6 +510,34 @@ START_TEST(terms_of_a_rolled_count_are_summed_for_each_unit) {
 }
 END_TEST
 
+/* A condition that is rolled, though to no effect, leaves the recursion to its chain. */
+START_TEST(recursions_that_only_add_match_their_chains) {
+    static const char *const bodies[] = {"d6 + f(n - 1)",
+                                         "f(n - 1) - 2 * f(n - 2) + n",
+                                         "2#f(n // 2) - d(n)",
+                                         "4d3kh2 / 2 + f(n - 3)",
+                                         "(d4 > n % 3) * d2 + f(n - 1)",
+                                         "f(n - 1) / 2 + d2",
+                                         "g(n) + f(n - 2)",
+                                         "let k = n - 1 in if k % 2 then f(k) + d{0, 5} else -f(k)",
+                                         "max(d3, f(n - 1)) + d2",
+                                         "0#f(n - 1) + (n)d2cs2"};
+    static const char *const roots[] = {"f(7)", "f(6) > f(5) + d4", "3#f(4) - f(0) / 3"};
+    const char *format = "dicecalc 'def g(m) = if m < 3 then d2 else d3 + g(m - 2); def f(n) = if "
+                         "n <= 0%s then d3 else %s; %s' --exact -q";
+    for (size_t i = 0; i < COUNT_OF(bodies) * COUNT_OF(roots); i++) {
+        const char *body = bodies[i % COUNT_OF(bodies)];
+        const char *root = roots[i / COUNT_OF(bodies)];
+        char *chain = dice_copy_string(shell(format, " * d2", body, root).out);
+        ck_assert_msg(*chain && strcmp(chain, shell(format, "", body, root).out) == 0, "%s in %s",
+                      body, root);
+        dice_free(chain);
+    }
+    assert_dicecalc_prints("'def f(n) = if n < 2 then d2 else f(n-1) + f(n-2); f(60)' --quantile 1",
+                           "5009461563922\n");
+}
+END_TEST
+
 START_TEST(totals_less_keeps_match_plain_loops) {
     static const char *const heads[] = {"let r = 4d4 in ",
                                         "let r = (d4 - 1)d3 in ",
@@ -728,6 +756,7 @@ Suite *rewrites_suite(void) {
     tcase_add_test(tests, filtered_dice_match_plain_loops);
     tcase_add_test(tests, rolls_for_each_value_match_plain_loops);
     tcase_add_loop_test(tests, regrouped_copies_keep_their_chances, 0, 6);
+    tcase_add_test(tests, recursions_that_only_add_match_their_chains);
     tcase_add_test(tests, terms_of_a_rolled_count_are_summed_for_each_unit);
     tcase_add_test(tests, totals_less_keeps_match_plain_loops);
     return suite;

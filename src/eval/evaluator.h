@@ -151,6 +151,12 @@ bool dice_number_of(int64_t *number, const struct node *node, const char *what,
 /* A number that is at least 0, such as how many to keep. */
 bool dice_amount_of(uint64_t *amount, const struct node *node, const char *what,
                     struct evaluator *evaluator);
+
+static inline bool number_of_copies(uint64_t *count, const struct node *copies,
+                                    struct evaluator *evaluator) {
+    return dice_amount_of(count, copies->operands[0], "the number of dice", evaluator);
+}
+
 /* Any number. */
 bool dice_fraction_of(mpq_t fraction, const struct node *node, const char *what,
                       struct evaluator *evaluator);

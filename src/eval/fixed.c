@@ -70,7 +70,7 @@ bool dice_pass_arguments(const struct node *call, struct evaluator *evaluator) {
 static bool copies_value(struct value *value, const struct node *node,
                          struct evaluator *evaluator) {
     struct item item;
-    if (!dice_amount_of(&item.count, node->operands[0], "the number of dice", evaluator) ||
+    if (!number_of_copies(&item.count, node, evaluator) ||
         !dice_value_of(&item.value, node->operands[1], evaluator))
         return false;
     *value = dice_throw_of(&evaluator->store, &item, 1);

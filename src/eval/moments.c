@@ -267,10 +267,9 @@ static enum attempt of_product(struct moments *moments, const struct node *copie
     dice_moments_start(&die);
     mpq_set_ui(die.ends[0], 1, 1);
     dice_moments_of_number(moments, die.ends[0], state->order);
-    enum attempt result =
-        dice_amount_of(&count, copies->operands[0], "the number of dice", evaluator)
-            ? moments_of(&die, copies->operands[1], state)
-            : ATTEMPT_FAILED;
+    enum attempt result = number_of_copies(&count, copies, evaluator)
+                              ? moments_of(&die, copies->operands[1], state)
+                              : ATTEMPT_FAILED;
     const double bits =
         (double)count * (fraction_bits(die.raw.of[state->order]) - 2 + fraction_bits(die.ends[0]) -
                          2 + fraction_bits(die.ends[1]) - 2);

@@ -52,8 +52,7 @@ static bool count_squared(uint64_t *count, const struct node *node,
     const struct node *copies = copies_joined(node);
     const uint64_t remainders = magnitude(residues->modulus.id);
     *count = 0;
-    if (copies &&
-        !dice_amount_of(count, copies->operands[0], "the number of dice", residues->evaluator))
+    if (copies && !number_of_copies(count, copies, residues->evaluator))
         return false;
     if (node->kind == NODE_TOTAL ? *count / FEWEST_DICE_PER_REMAINDER < remainders
                                  : *count <= FEW_FACTORS || remainders > MOST_REMAINDERS_OF_PRODUCT)

@@ -2,12 +2,15 @@
 
 #include "eval/lattice.h"
 #include "eval/parts.h"
+#include "eval/term_queue.h"
 
 struct collector {
     struct terms *terms;
     enum term_kinds kinds;
     size_t calls;
     struct evaluator *evaluator;
+    /* In a recursion, its calls and the dice beside them wait their turn; otherwise NULL. */
+    struct term_queue *waiting_calls, *waiting_dice;
 };
 
 /* How a part enters the whole: the sum of so many copies of it, times a scale. */
@@ -147,7 +150,7 @@ static enum attempt collect_pmf(struct pmf *die, struct weight weight,
 
 static enum attempt stand_in(const struct node *part, struct weight weight,
                              struct collector *collector) {
-    if (collector->kinds == FAIR_TERMS)
+    if (collector->kinds == FAIR_TERMS || part->recursive)
         return ATTEMPT_UNSUITED;
     add_summand(collector->terms, NULL, 2, weight);
     collector->terms->each[collector->terms->count - 1].part = part;
@@ -156,7 +159,7 @@ static enum attempt stand_in(const struct node *part, struct weight weight,
 
 static enum attempt collect_whole(const struct node *node, struct weight weight,
                                   struct collector *collector) {
-    return collector->kinds == ANY_TERMS
+    return collector->kinds == ANY_TERMS && !node->recursive
                ? collect_pmf(dice_evaluate(node, collector->evaluator), weight, collector)
                : stand_in(node, weight, collector);
 }
@@ -251,9 +254,10 @@ static enum attempt has_only_fair_dice(const struct node *each, const struct col
     mpq_t one;
     mpq_init(one);
     mpq_set_ui(one, 1, 1);
-    const enum attempt result = collect_each(
-        each, (struct weight){1, one},
-        &(struct collector){&terms, FAIR_TERMS, collector->calls, collector->evaluator});
+    const enum attempt result =
+        collect_each(each, (struct weight){1, one},
+                     &(struct collector){&terms, FAIR_TERMS, collector->calls,
+                                         .evaluator = collector->evaluator});
     mpq_clear(one);
     dice_terms_free(&terms, collector->evaluator);
     return result;
@@ -273,12 +277,14 @@ static enum attempt collect_reading(const struct node *reading, struct weight we
     if (!copies || copies->operands[0]->random)
         return collect_whole(reading, weight, collector);
     uint64_t count = 0;
-    if (!dice_amount_of(&count, copies->operands[0], "the number of dice", evaluator))
+    if (!number_of_copies(&count, copies, evaluator))
         return ATTEMPT_FAILED;
     if (!multiply_copies(&weight, count))
         return ATTEMPT_UNSUITED;
     if (reading->kind == NODE_TOTAL && copies == throw)
         return collect(copies->operands[1], weight, collector);
+    if (reading->recursive)
+        return ATTEMPT_UNSUITED;
     return collector->kinds == ANY_TERMS
                ? collect_pmf(dice_contribution(reading, throw, evaluator), weight, collector)
                : stand_in(copies->operands[1], weight, collector);
@@ -364,8 +370,20 @@ static bool is_linear(const struct node *chain) {
     return true;
 }
 
+static enum attempt put_off(struct term_queue *queue, const struct node *node, struct weight weight,
+                            struct evaluator *evaluator) {
+    if (!queue || !is_whole(weight.scale) || bits_of(mpq_numref(weight.scale)) > 31)
+        return ATTEMPT_UNSUITED;
+    const struct multiple multiple = {weight.copies, (int32_t)get_i64(mpq_numref(weight.scale))};
+    return dice_queue_term(queue, node, multiple, evaluator);
+}
+
 static enum attempt collect(const struct node *node, struct weight weight,
                             struct collector *collector) {
+    if (node->random && node->kind == NODE_CALL && node->definition->cycle)
+        return put_off(collector->waiting_calls, node, weight, collector->evaluator);
+    if (node->random && !node->recursive && collector->waiting_dice)
+        return put_off(collector->waiting_dice, node, weight, collector->evaluator);
     if (node->kind == NODE_CALL && ++collector->calls > MOST_VISITS)
         return ATTEMPT_UNSUITED;
     const struct node *inner = dice_look_through(node, collector->evaluator);
@@ -391,17 +409,52 @@ static enum attempt collect(const struct node *node, struct weight weight,
     }
 }
 
+static enum attempt collect_waiting(struct term_queue *queue, struct collector *collector) {
+    enum attempt result = ATTEMPT_DONE;
+    struct multiple multiple;
+    mpq_t scale;
+    mpq_init(scale);
+    for (const struct node *node = NULL;
+         result == ATTEMPT_DONE &&
+         (node = dice_next_term(&multiple, queue, collector->evaluator));) {
+        set_whole(scale, multiple.scale);
+        result = collect(node, (struct weight){multiple.copies, scale}, collector);
+    }
+    mpq_clear(scale);
+    return result;
+}
+
+/* A recursion has terms if it only adds, and no dice decide its calls. Within one that has a chain,
+ * that would be asked again at each state. */
+static bool may_have_terms(const struct node *node, const struct evaluator *evaluator) {
+    if (node->conditional || !node->recursive)
+        return !node->conditional && !stays_open(node, evaluator);
+    return !evaluator->calls && !node->chooses && !node->waits &&
+           !(node->explodes && evaluator->depth == DICE_DEPTH_ENDLESS);
+}
+
 /* Adds the terms of one more operand of the whole. */
 static enum attempt join(struct terms *terms, enum operation op, const struct node *node,
                          enum term_kinds kinds, struct evaluator *evaluator) {
-    if (node->conditional || stays_open(node, evaluator))
+    if (!may_have_terms(node, evaluator))
         return ATTEMPT_UNSUITED;
+    struct term_queue calls = {.most_turns = MOST_SUMMED_CALLS};
+    struct term_queue dice = {.most_turns = MOST_VISITS};
+    struct collector collector = {terms,     kinds,  0,
+                                  evaluator, &calls, node->recursive ? &dice : NULL};
     mpq_t one;
     mpq_init(one);
     mpq_set_ui(one, 1, 1);
-    const enum attempt result = collect_signed(node, op, (struct weight){1, one},
-                                               &(struct collector){terms, kinds, 0, evaluator});
+    enum attempt result = collect_signed(node, op, (struct weight){1, one}, &collector);
+    if (result == ATTEMPT_DONE)
+        result = collect_waiting(&calls, &collector);
+    collector.waiting_dice = NULL;
+    collector.kinds = dice.end > MOST_SUMMED_KINDS ? FAIR_TERMS : kinds;
+    if (result == ATTEMPT_DONE)
+        result = collect_waiting(&dice, &collector);
     mpq_clear(one);
+    dice_term_queue_free(&calls);
+    dice_term_queue_free(&dice);
     return result;
 }
 

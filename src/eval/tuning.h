@@ -52,6 +52,10 @@ enum { FEWEST_ARRAY_ROWS = 16, ARRAY_ROWS_PER_CHECK = 1 << 16 };
  * The methods without one give up after visiting this many calls or nodes. */
 enum { MOST_VISITS = 10000 };
 
+/* A recursion is read as a sum of dice if it has no more calls, and no more kinds of dice unless
+ * all are fair. */
+enum { MOST_SUMMED_CALLS = 200000, MOST_SUMMED_KINDS = 64 };
+
 /* In nested loops a branch of the evaluator is some ten times cheaper than one of moments. */
 enum { MOST_NESTED_MOMENTS = 10000 };
 

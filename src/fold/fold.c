@@ -95,7 +95,7 @@ static const struct node *copies_counted_once(const struct node *node) {
 static struct pmf *count_faces_shown(const struct node *copies, struct evaluator *evaluator) {
     uint64_t count = 0;
     int64_t sides = 0;
-    if (!dice_amount_of(&count, copies->operands[0], "the number of dice", evaluator) ||
+    if (!number_of_copies(&count, copies, evaluator) ||
         !dice_sides_of(&sides, copies->operands[1], evaluator))
         return NULL;
     return dice_pmf_of_numbers(dice_faces_shown(count, (uint64_t)sides, &evaluator->work),

@@ -178,7 +178,7 @@ static bool follow(const struct node *node, const struct reader *readers, struct
 static bool find_faces(struct lumping *lumping, const struct node *throw,
                        struct evaluator *evaluator) {
     if (throw->kind == NODE_COPIES) {
-        if (!dice_amount_of(&lumping->size, throw->operands[0], "the number of dice", evaluator))
+        if (!number_of_copies(&lumping->size, throw, evaluator))
             return false;
         lumping->die = dice_evaluate(throw->operands[1], evaluator);
         lumping->faces = lumping->die ? dice_pmf_sorted(lumping->die, evaluator) : NULL;

@@ -250,8 +250,7 @@ static bool list_dice(struct dice_list *dice, struct run *run, const struct node
     if (node->is_throw) {
         if (node->kind != NODE_COPIES || node->operands[0]->random ||
             explodes_apart(node->operands[1]) ||
-            !goes_on(run, dice_amount_of(&copies, node->operands[0], "the number of dice",
-                                         run->session->evaluator)))
+            !goes_on(run, number_of_copies(&copies, node, run->session->evaluator)))
             return false;
         node = node->operands[1];
     }

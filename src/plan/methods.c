@@ -8,7 +8,7 @@
 #include "fold/fold.h"
 #include "order/order.h"
 #include "phase/phase.h"
-#include "plan/moment_roll.h"
+#include "plan/nested_means.h"
 #include "recursion/calls.h"
 #include "unbounded/short_tails.h"
 #include "unbounded/unbounded.h"

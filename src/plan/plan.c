@@ -117,6 +117,12 @@ static enum attempt plan_terms(struct plan *plan, enum need need, struct planner
     return result;
 }
 
+/* Counts need a number of throws, which a recursion lacks. */
+static enum attempt plan_summed_calls(struct plan *plan, enum need need, struct planner *planner) {
+    return plan->node->recursive && need > NEED_COUNTS ? plan_terms(plan, need, planner)
+                                                       : ATTEMPT_UNSUITED;
+}
+
 /* ---- A draw from an urn. ---- */
 
 /* Unsuited past 64 bits. */
@@ -209,11 +215,10 @@ static enum attempt plan_table(struct plan *plan, enum need need, struct planner
 /* ---- The choice. ---- */
 
 /* Of two that cost the same, the earlier is taken. */
-static const struct root_method root_methods[] = {{plan_unbounded, run_unbounded},
-                                                  {plan_terms, run_terms},
-                                                  {plan_urn, run_urn},
-                                                  {plan_moments, run_moments},
-                                                  {plan_table, run_table}};
+static const struct root_method root_methods[] = {
+    {plan_summed_calls, run_terms}, {plan_unbounded, run_unbounded},
+    {plan_terms, run_terms},        {plan_urn, run_urn},
+    {plan_moments, run_moments},    {plan_table, run_table}};
 
 static bool place_error(const struct evaluator *evaluator) {
     dice_context *context = evaluator->work.context;
@@ -253,7 +258,7 @@ static bool choose_method(struct roll_plan *best, enum purpose purpose, struct p
              planner->evaluator.work.context->status != DICE_OVER_LIMIT))
             return false;
         planner->evaluator.fault = NULL;
-        if (best->method && best->method->run == run_unbounded)
+        if (best->method && stays_open(best->model->root, &planner->evaluator))
             break;
     }
     return true;

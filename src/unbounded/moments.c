@@ -55,7 +55,7 @@ static enum attempt moments_of_product(struct moments *moments, const struct nod
     const bool copies = throw->kind == NODE_COPIES && !throw->operands[0]->random &&
                         !explodes_apart(throw->operands[1]);
     uint64_t count = throw->count;
-    if (copies && !dice_amount_of(&count, throw->operands[0], "the number of dice", evaluator))
+    if (copies && !number_of_copies(&count, throw, evaluator))
         return ATTEMPT_FAILED;
     if ((!copies && throw->kind != NODE_GROUP) || count == 0 || count > MOST_FACTORS)
         return ATTEMPT_UNSUITED;

@@ -66,8 +66,7 @@ static enum attempt truncate_power(struct pmf **pmf, const struct node *reading,
                                    struct range mismatch, struct evaluator *evaluator) {
     const struct node *throw = reading->operands[0];
     struct power power = {.mismatch = mismatch};
-    if (!dice_amount_of(&power.count, dice_copies_behind(throw)->operands[0], "the number of dice",
-                        evaluator))
+    if (!number_of_copies(&power.count, dice_copies_behind(throw), evaluator))
         return ATTEMPT_FAILED;
     if (power.count < FEWEST_DICE || (isfinite(mismatch.low) && isfinite(mismatch.high)) ||
         range_is_empty(mismatch))
