@@ -20,6 +20,14 @@ struct waiting_level {
     size_t count, room;
 };
 
+/* A step as the wide floats take it. */
+struct wide_step {
+    wide_residue mantissa; /* of its chance, given that the run leaves its state */
+    int32_t exponent;
+    uint32_t target;
+    uint64_t slack;
+};
+
 struct levels {
     const struct classification *classes;
     uint64_t *slacks; /* by step */
@@ -28,9 +36,10 @@ struct levels {
     struct flow flow;
     struct work *work;
     size_t unpaid_steps;
-    /* Unless NULL, the masses are wide floats. By step: its chance, given that the run leaves its
-     * state's component, which is that state alone. */
-    struct wide_float *chances;
+    /* Unless NULL, the masses are wide floats, and each state is a component. Their steps lie in
+     * the order of the components, since the time goes in reading them. */
+    struct wide_step *wide_steps;
+    size_t *first_wide_step; /* by component, and one more */
 
     struct mass *masses; /* at the present level, by position */
     uint64_t *awake;     /* a bit for each component that holds some */
@@ -126,13 +135,27 @@ static struct mass *wake(struct levels *levels, size_t state) {
 }
 
 static void move_mass(struct levels *levels, struct mass *to, struct mass *from) {
-    if (!levels->chances) {
+    if (!levels->wide_steps) {
         dice_move_mass(&levels->flow, to, from);
         return;
     }
     to->wide = wide_sum(to->wide, from->wide);
     from->wide.mantissa = 0;
     levels->flow.roundings++;
+}
+
+/* The mass that a step adds to. NULL on failure. */
+static struct mass *mass_after(struct levels *levels, size_t target, uint64_t slack) {
+    if (slack == 0)
+        return wake(levels, target);
+    return slack > distance(levels->outcome, INT64_MAX)
+               ? dice_work_overflow(levels->work)
+               : parcel_for(levels, offset_by(levels->outcome, slack), target);
+}
+
+static bool leaves_alive(const struct levels *levels, size_t state, const struct step *step) {
+    return levels->classes->live[step->target] &&
+           !stays_in(&levels->partition, levels->partition.component_of[state], step);
 }
 
 static bool pass_on(struct levels *levels, size_t state) {
@@ -142,26 +165,13 @@ static bool pass_on(struct levels *levels, size_t state) {
     mpz_ptr share = current(flow, own);
     for (const struct step *step = first_step(chain, state); step < end_of_steps(chain, state);
          step++) {
-        if (!levels->classes->live[step->target] ||
-            stays_in(&levels->partition, levels->partition.component_of[state], step))
+        if (!leaves_alive(levels, state, step))
             continue;
-        const uint64_t slack = levels->slacks[step - chain->steps];
-        if (slack > distance(levels->outcome, INT64_MAX))
-            return dice_work_overflow(levels->work) != NULL;
-        struct mass *to = slack == 0
-                              ? wake(levels, step->target)
-                              : parcel_for(levels, offset_by(levels->outcome, slack), step->target);
-        if (levels->chances) {
-            to->wide =
-                wide_sum(to->wide, wide_product(own->wide, levels->chances[step - chain->steps]));
-            flow->roundings += 3;
-        } else {
-            add_mass(flow, to, own, step->weight);
-        }
+        struct mass *to = mass_after(levels, step->target, levels->slacks[step - chain->steps]);
+        if (!to)
+            return false;
+        add_mass(flow, to, own, step->weight);
     }
-    own->wide.mantissa = 0;
-    if (levels->chances)
-        return true;
     if ((double)chain->state_count * (double)mpz_size(share) > KEPT_LIMBS) {
         mpz_clear(share);
         mpz_init(share);
@@ -171,27 +181,45 @@ static bool pass_on(struct levels *levels, size_t state) {
     return true;
 }
 
+static bool pay_for_steps(struct levels *levels, double each) {
+    const size_t steps = levels->unpaid_steps;
+    levels->unpaid_steps = 0;
+    return dice_work_spend(levels->work, (double)steps * each);
+}
+
 static bool drain(struct levels *levels, size_t component) {
     const struct components *components = &levels->partition.components;
     const uint32_t *members = members_of(components, component);
     const struct state *states = levels->classes->chain->states;
-    bool ok = levels->chances ||
-              dice_sum_visits(&levels->flow, levels->masses + components->starts[component],
+    bool ok = dice_sum_visits(&levels->flow, levels->masses + components->starts[component],
                               component, false);
     levels->unpaid_steps += 2;
     for (size_t i = 0; ok && i < member_count(components, component); i++) {
         ok = pass_on(levels, members[i]);
         levels->unpaid_steps += states[members[i]].count;
     }
-    if (!ok || levels->unpaid_steps < STEPS_BETWEEN_CHECKS)
-        return ok;
-    const size_t steps = levels->unpaid_steps;
-    levels->unpaid_steps = 0;
-    const double each =
-        levels->chances
-            ? WIDE_STEP_SECONDS
-            : FLOW_STEP_SECONDS + add_mass_seconds(&levels->flow, states[members[0]].total);
-    return dice_work_spend(levels->work, (double)steps * each);
+    return ok &&
+           (levels->unpaid_steps < STEPS_BETWEEN_CHECKS ||
+            pay_for_steps(levels, FLOW_STEP_SECONDS +
+                                      add_mass_seconds(&levels->flow, states[members[0]].total)));
+}
+
+static bool drain_wide(struct levels *levels, size_t component) {
+    const struct wide_float own = levels->masses[component].wide;
+    const size_t first = levels->first_wide_step[component];
+    const size_t end = levels->first_wide_step[component + 1];
+    levels->masses[component].wide.mantissa = 0;
+    for (size_t i = end; i-- > first;) {
+        const struct wide_step *step = &levels->wide_steps[i];
+        struct mass *to = mass_after(levels, step->target, step->slack);
+        if (!to)
+            return false;
+        to->wide = wide_sum(to->wide,
+                            wide_product(own, (struct wide_float){step->mantissa, step->exponent}));
+    }
+    levels->flow.roundings += 3 * (double)(end - first);
+    levels->unpaid_steps += 2 + end - first;
+    return levels->unpaid_steps < STEPS_BETWEEN_CHECKS || pay_for_steps(levels, WIDE_STEP_SECONDS);
 }
 
 /* A new row, of mass 0. */
@@ -222,7 +250,8 @@ static bool finish_level(struct levels *levels) {
         while (levels->awake[word] != 0) {
             const unsigned bit = 63 - (unsigned)__builtin_clzll(levels->awake[word]);
             levels->awake[word] &= ~(UINT64_C(1) << bit);
-            if (word + bit != CHAIN_END && !drain(levels, word * 64 + bit))
+            if (word + bit != CHAIN_END &&
+                !(levels->wide_steps ? drain_wide : drain)(levels, word * 64 + bit))
                 return false;
         }
     }
@@ -301,7 +330,7 @@ static bool run(struct levels *levels, uint64_t reach) {
     size_t next_check = 8;
     const int64_t least = levels->classes->nearest[CHAIN_START];
     struct mass *start = parcel_for(levels, least, CHAIN_START);
-    if (levels->chances)
+    if (levels->wide_steps)
         start->wide =
             wide_ratio(levels->flow.denominator, levels->flow.denominator, levels->flow.scratch);
     else
@@ -400,6 +429,9 @@ static bool try_wide_floats(struct levels *levels, uint64_t reach) {
     bool gathers = false;
     for (size_t i = 0; i < chain->step_count; i++)
         gathers |= chain->steps[i].target >= CHAIN_START && chain->steps[i].reward != 0;
+    for (size_t state = CHAIN_START; state < chain->state_count; state++)
+        if (bits_of(chain->states[state].total) > INT32_MAX)
+            return true;
     const double visits = levels->classes->unbounded ? (double)reach
                           : gathers                  ? sqrt((double)chain->state_count)
                                                      : 1;
@@ -408,16 +440,26 @@ static bool try_wide_floats(struct levels *levels, uint64_t reach) {
         levels->partition.components.count < chain->state_count)
         return true;
     flow->rounds = true;
-    levels->chances = dice_resize(NULL, chain->step_count, sizeof *levels->chances);
+    levels->wide_steps = dice_resize(NULL, chain->step_count, sizeof *levels->wide_steps);
+    levels->first_wide_step = dice_alloc(chain->state_count + 1, sizeof(size_t));
+    size_t count = 0;
     bool ok = true;
-    for (size_t state = CHAIN_START; ok && state < chain->state_count; state++) {
-        mpz_srcptr leaving = dice_weight_of_leaving(flow, state);
+    for (size_t component = 0; ok && component < chain->state_count; component++) {
+        const size_t state = *members_of(&levels->partition.components, component);
+        mpz_srcptr leaving = state < CHAIN_START ? NULL : dice_weight_of_leaving(flow, state);
         for (const struct step *step = first_step(chain, state); step < end_of_steps(chain, state);
-             step++)
-            levels->chances[step - chain->steps] = wide_ratio(step->weight, leaving, flow->scratch);
-        ok = dice_work_spend(levels->work,
-                             (double)chain->states[state].count *
-                                 (WIDE_RATIO_SECONDS + pass_seconds(bits_of(leaving))));
+             step++) {
+            if (!leaves_alive(levels, state, step))
+                continue;
+            const struct wide_float chance = wide_ratio(step->weight, leaving, flow->scratch);
+            levels->wide_steps[count++] =
+                (struct wide_step){chance.mantissa, (int32_t)chance.exponent,
+                                   (uint32_t)step->target, levels->slacks[step - chain->steps]};
+        }
+        levels->first_wide_step[component + 1] = count;
+        ok = !leaving || dice_work_spend(levels->work,
+                                         (double)chain->states[state].count *
+                                             (WIDE_RATIO_SECONDS + pass_seconds(bits_of(leaving))));
     }
     return ok;
 }
@@ -442,7 +484,8 @@ static void free_levels(struct levels *levels) {
     dice_partition_free(&levels->partition);
     dice_free(levels->slacks);
     dice_free(levels->tight);
-    dice_free(levels->chances);
+    dice_free(levels->wide_steps);
+    dice_free(levels->first_wide_step);
 }
 
 bool dice_chain_rows(struct chain_rows *rows, const struct classification *classes, uint64_t reach,

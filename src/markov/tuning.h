@@ -38,7 +38,7 @@ enum { SPARE_WIDE_BITS = 32 }; /* for the number of roundings in a large graph *
 #define MANY_FLOW_STEPS 1e5
 #define FEW_VISITS 4.0
 #define LEVEL_BYTES 160.0
-#define LEVEL_STEP_BYTES 25.0 /* its slack and its chance */
+#define LEVEL_STEP_BYTES 41.0 /* its slack and its chance */
 /* An emptied mass keeps its memory for the next level, unless all together would pass this. */
 #define KEPT_LIMBS 1e6
 
