@@ -267,8 +267,7 @@ END_TEST
 START_TEST(underflow_changes_no_digit) {
     static const char *const rolls[] = {
         "max(200" TILTED ", 190" TILTED ")", "let x = 200" TILTED " in x // 2 given x > 330",
-        "def f(n) = if n = 0 then d9 else if n % 2 then max(f(n-1), f(n-1)) else min(f(n-1), "
-        "f(n-1)); f(15)"};
+        "def f(n) = if n = 0 then d9 else (-1)^n * max(f(n-1), f(n-1)); f(15)"};
     static const char *const questions[] = {"--at-least",
                                             "--places 9",
                                             "--places 4 --round up",
