@@ -238,6 +238,13 @@ static const struct node *last_together(const struct node *first) {
     return last;
 }
 
+/* What tells a value from all others. */
+static struct cutoffs cutoffs_around(struct value value) {
+    return value.kind == VALUE_INTEGER && value.id >= 0 && value.id < INT64_MAX
+               ? (struct cutoffs){value.id, value.id + 1}
+               : EVERY_VALUE;
+}
+
 /* Sets `data` to what follows the lets that it takes in. The assumed readings get the last folds,
  * the latest first. */
 static enum attempt build_let(const struct node *let, struct builder *builder, void *data) {
@@ -254,7 +261,7 @@ static enum attempt build_let(const struct node *let, struct builder *builder, v
     result = find_folds(*body, EVERY_VALUE, builder);
     for (const struct assumption *one = builder->assumed; one && result == ATTEMPT_DONE;
          one = one->earlier)
-        result = dice_fold_node(one->node, EVERY_VALUE, builder);
+        result = dice_fold_node(one->node, cutoffs_around(one->value), builder);
     return result;
 }
 
