@@ -162,6 +162,7 @@ unsigned char *dice_traits_of(const struct evaluator *evaluator);
 /* ---- growth.c ---- */
 
 #define FEWER_STATES "give it fewer states, with fewer arguments or smaller ranges"
+#define SAMPLED_STATES "that is the least that a sample suggests; " FEWER_STATES
 
 /* Takes note of the values that a definition's body needs, at a call that is new. Fails if one is
  * tuples nested too deep. */

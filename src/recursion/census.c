@@ -180,6 +180,28 @@ static enum attempt walk(struct census *census, bool is_twin) {
     return done_if(dice_count_graph(explorer));
 }
 
+/* What solving takes for one state, beyond the graph. */
+static double solver_bytes(const struct stratum *own, double steps, bool unfolds) {
+    const double chain_bytes = own->calls / own->states * LEAST_CHAIN_STATE_BYTES +
+                               steps * (sizeof(struct step) + LEVEL_STEP_BYTES);
+    const double unknown_bytes =
+        fmin(own->returns / own->states, 1) * (UNKNOWN_BYTES + steps * BELLMAN_STEP_BYTES);
+    return fmax(unfolds ? chain_bytes : 0, unknown_bytes);
+}
+
+/* The same, on average over the walks. */
+static double usual_solver_bytes(const struct census *census, bool unfolds) {
+    struct stratum all = {0};
+    for (const struct stratum *own = census->strata; own < census->strata + STRATA; own++) {
+        all.states += own->states;
+        all.steps += own->steps;
+        all.calls += own->calls;
+        all.returns += own->returns;
+    }
+    const double steps = fmin(all.steps / all.states, census->steps / census->states);
+    return all.states > 0 ? solver_bytes(&all, steps, unfolds) : 0;
+}
+
 /* The least cost of the states that have not been captured, if the recaptures should have been so
  * many standard deviations more. */
 static struct cost unseen_cost(const struct census *census, double deviations, bool unfolds) {
@@ -198,16 +220,11 @@ static struct cost unseen_cost(const struct census *census, double deviations, b
         const double twice = own->twice + 1 + deviations * deviation;
         const double states = (1 - 1.0 / census->walks) * own->once * own->once / (2 * twice);
         const double steps = fmin(own->steps / own->states, census->steps / census->states);
-        const double chain_bytes = unfolds ? own->calls / own->states * LEAST_CHAIN_STATE_BYTES +
-                                                 steps * (sizeof(struct step) + LEVEL_STEP_BYTES)
-                                           : 0;
-        const double unknown_bytes =
-            fmin(own->returns / own->states, 1) * (UNKNOWN_BYTES + steps * BELLMAN_STEP_BYTES);
         cost.seconds += states * (STATE_SECONDS + BALL_STATE_SECONDS +
                                   steps * (STEP_SECONDS + BALL_STEP_SECONDS));
         cost.memory += states * (GRAPH_STATE_BYTES + sizeof(struct state_entry) +
                                  (1 + steps) * sizeof(uint32_t) + list_bytes +
-                                 fmax(chain_bytes, unknown_bytes));
+                                 solver_bytes(own, steps, unfolds));
     }
     return cost;
 }
@@ -230,7 +247,7 @@ static bool will_unfold(bool *unfolds, const struct census *census) {
 }
 
 /* It stops as soon as the graph is clearly within the limits, or clearly not. */
-static enum attempt take_census(struct census *census) {
+static enum attempt take_census(struct census *census, double *state_bytes) {
     struct work *work = &census->explorer->evaluator->work;
     const double started = work->spent;
     const double deadline = started + CENSUS_SECONDS;
@@ -246,12 +263,9 @@ static enum attempt take_census(struct census *census) {
         const struct cost least = unseen_cost(census, CENSUS_DEVIATIONS, unfolds);
         dice_work_expect(work, least.seconds);
         if (!dice_within_limits(least, work->context))
-            return done_if(
-                work->quota > 0
-                    ? dice_work_afford(work, least.seconds, least.memory)
-                    : dice_afford(least, "this recursion",
-                                  "that is the least that a sample suggests; " FEWER_STATES,
-                                  work->context));
+            return done_if(work->quota > 0 ? dice_work_afford(work, least.seconds, least.memory)
+                                           : dice_afford(least, "this recursion", SAMPLED_STATES,
+                                                         work->context));
         const struct cost likely = unseen_cost(census, 0, unfolds);
         const struct cost ample = {CENSUS_MARGIN * likely.seconds, CENSUS_MARGIN * likely.memory,
                                    0};
@@ -259,22 +273,23 @@ static enum attempt take_census(struct census *census) {
                                         dice_within_limits(ample, work->context)))
             break;
     }
+    *state_bytes = usual_solver_bytes(census, unfolds);
     return result;
 }
 
 /* A walk that meets a call with no answer ends the census, and leaves that call to the search. */
-enum attempt dice_check_size(struct explorer *explorer, uint32_t start) {
+enum attempt dice_check_size(struct explorer *explorer, struct exploration *exploration) {
     struct evaluator *evaluator = explorer->evaluator;
     const struct cost *limits = &evaluator->work.context->limits;
     if (isinf(limits->seconds) && isinf(limits->memory))
         return ATTEMPT_DONE;
     struct census *census = dice_alloc(1, sizeof *census);
     census->explorer = explorer;
-    census->start = start;
+    census->start = exploration->start;
     census->states = (double)explorer->graph.state_count;
     census->steps = (double)explorer->graph.step_count;
     census->stored = evaluator->store.bytes;
-    const enum attempt result = take_census(census);
+    const enum attempt result = take_census(census, &exploration->state_bytes);
     dice_free(census->captures);
     dice_free(census->path);
     dice_free(census);

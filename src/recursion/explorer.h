@@ -85,6 +85,8 @@ struct exploration {
     } * path;
     size_t count, room;
     double census_time; /* in seconds of work */
+    size_t earlier_states;
+    double state_bytes; /* that solving will take for each new state, by the census; or 0 */
 };
 
 /* Why a graph did not suit. */
@@ -228,7 +230,7 @@ enum attempt dice_explore(struct explorer *explorer, uint32_t start);
 
 /* ---- census.c ---- */
 
-/* Fails if the states that this one reaches are clearly too many. It expands some of them. */
-enum attempt dice_check_size(struct explorer *explorer, uint32_t start);
+/* Fails if the states that it will reach are clearly too many. It expands some of them. */
+enum attempt dice_check_size(struct explorer *explorer, struct exploration *exploration);
 
 #endif

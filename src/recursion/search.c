@@ -23,6 +23,7 @@ static struct exploration begin_exploration(struct explorer *explorer, uint32_t 
         return explorer->suspended[--explorer->suspended_count];
     struct exploration exploration = {.start = start,
                                       .id = ++explorer->exploration_count,
+                                      .earlier_states = explorer->graph.state_count,
                                       .census_time = explorer->evaluator->work.spent +
                                                      CHECKS_APART * FIRST_GROWTH_CHECK};
     explorer->finished = dice_reserve(explorer->finished, exploration.id + 1, sizeof(bool));
@@ -38,7 +39,10 @@ static enum attempt check_progress(struct explorer *explorer, struct exploration
     struct evaluator *evaluator = explorer->evaluator;
     const struct frame next = exploration->path[exploration->count - 1];
     const struct node *node = dice_node_of_state(explorer, next.state);
-    if (!dice_count_graph(explorer))
+    const double found = (double)(explorer->graph.state_count - exploration->earlier_states);
+    if (!dice_count_graph(explorer) ||
+        !dice_afford((struct cost){0, found * exploration->state_bytes, 0}, "this recursion",
+                     SAMPLED_STATES, evaluator->work.context))
         return ATTEMPT_FAILED;
     if (!node || !explorer->sites[node->id].is_body)
         return ATTEMPT_DONE;
@@ -48,7 +52,7 @@ static enum attempt check_progress(struct explorer *explorer, struct exploration
     if (evaluator->work.spent < exploration->census_time || evaluator->calls->seems_endless)
         return ATTEMPT_DONE;
     exploration->census_time = INFINITY;
-    return dice_check_size(explorer, exploration->start);
+    return dice_check_size(explorer, exploration);
 }
 
 /* Going deep first shows soon if an argument grows. The solver searches in the same order, and so
