@@ -291,7 +291,7 @@ START_TEST(weights_too_long_to_hold_underflow) {
     assert_dicecalc_prints("'max(80000d6, 80000d6) - 280000' --mean", excess);
     dice_free(excess);
     const struct outcome whole =
-        shell("dicecalc 'def f(n) = if n = 0 then 0 else max(d6 + f(n-1), d8 + f(n-1)); f(100)'");
+        shell("dicecalc 'def f(n) = if n = 0 then 0 else d6 + max(f(n-1), f(n-1)); f(100)'");
     ck_assert_int_eq(whole.status, 3);
     assert_contains(whole.err, "the least chance of this roll");
 }

@@ -181,16 +181,30 @@ static bool is_followed(const struct node *sum, size_t i, enum purpose purpose,
     return has_trait(term, added ? TRAIT_LOOPS | TRAIT_ADDS : TRAIT_LOOPS, evaluator);
 }
 
+/* Whether a step should go on into the node. The means of the rest are the evaluator's to find. */
+static bool leads_on(const struct node *node, enum purpose purpose,
+                     const struct evaluator *evaluator) {
+    return purpose == FOR_MEANS ? node->recursive : is_open(node, evaluator);
+}
+
+/* The same for an operand, which has its role. A distribution gains nothing by a step to leaves
+ * alone, whose tables would then have to be exact. */
+static bool is_worth_a_step(const struct node *operand, const struct site *sites,
+                            enum purpose purpose) {
+    return purpose == FOR_MEANS ? operand->recursive : sites[operand->id].role != ROLE_LEAF;
+}
+
 /* Of two terms that both lead back, one would have to wait for the other in a chain, and its
  * states would multiply. */
-static enum role role_of_arithmetic(const struct node *node, enum purpose purpose,
-                                    const struct evaluator *evaluator) {
+static enum role role_of_arithmetic(const struct node *node, const struct site *sites,
+                                    enum purpose purpose, const struct evaluator *evaluator) {
     const size_t sole = sole_random_operand(node);
     const bool adds = node->kind == NODE_NEGATE || is_sum(node);
     size_t followed = 0;
     size_t loops = 0;
     for (size_t i = 0; i < node->count; i++) {
-        followed += is_followed(node, i, purpose, evaluator);
+        followed += is_followed(node, i, purpose, evaluator) &&
+                    is_worth_a_step(node->operands[i], sites, purpose);
         loops += has_trait(node->operands[i], TRAIT_LOOPS, evaluator);
     }
     if (purpose == FOR_RESULTS || followed == 0 || (purpose == FOR_SUMS && (!adds || loops > 1)))
@@ -211,13 +225,7 @@ static bool adds_open_copies(const struct node *reading, const struct evaluator 
     return has_trait(die, TRAIT_ADDS, evaluator) || copies->operands[0]->kind == NODE_NEGBINOMIAL;
 }
 
-/* Whether a step should go on into the node. The means of the rest are the evaluator's to find. */
-static bool leads_on(const struct node *node, enum purpose purpose,
-                     const struct evaluator *evaluator) {
-    return purpose == FOR_MEANS ? node->recursive : is_open(node, evaluator);
-}
-
-static enum role role_of(const struct node *node, enum purpose purpose,
+static enum role role_of(const struct node *node, const struct site *sites, enum purpose purpose,
                          const struct evaluator *evaluator) {
     const struct node *const *operands = node->operands;
     const bool loops = purpose == FOR_SUMS;
@@ -229,22 +237,22 @@ static enum role role_of(const struct node *node, enum purpose purpose,
     case NODE_BEST:
         return ROLE_CHOICE;
     case NODE_LET:
-        return !operands[0]->random                        ? ROLE_FIXED_LET
-               : leads_on(operands[1], purpose, evaluator) ? ROLE_LET
-                                                           : ROLE_LEAF;
+        return !operands[0]->random                           ? ROLE_FIXED_LET
+               : is_worth_a_step(operands[1], sites, purpose) ? ROLE_LET
+                                                              : ROLE_LEAF;
     case NODE_IF:
         return !operands[0]->random ? ROLE_FIXED_TEST
-               : leads_on(operands[1], purpose, evaluator) ||
-                       leads_on(operands[2], purpose, evaluator)
+               : is_worth_a_step(operands[1], sites, purpose) ||
+                       is_worth_a_step(operands[2], sites, purpose)
                    ? ROLE_TEST
                    : ROLE_LEAF;
     case NODE_GIVEN:
-        return !operands[1]->random                        ? ROLE_FIXED_TEST
-               : leads_on(operands[0], purpose, evaluator) ? ROLE_TEST
-                                                           : ROLE_LEAF;
+        return !operands[1]->random                           ? ROLE_FIXED_TEST
+               : is_worth_a_step(operands[0], sites, purpose) ? ROLE_TEST
+                                                              : ROLE_LEAF;
     case NODE_CHAIN:
     case NODE_NEGATE:
-        return role_of_arithmetic(node, purpose, evaluator);
+        return role_of_arithmetic(node, sites, purpose, evaluator);
     case NODE_TOTAL:
     case NODE_COUNT:
         return loops && adds_open_copies(node, evaluator) ? ROLE_LOOP : ROLE_LEAF;
@@ -369,7 +377,7 @@ struct site *dice_sites_of(enum purpose purpose, const struct evaluator *evaluat
     struct site *sites = dice_alloc(model->node_count, sizeof *sites);
     for (size_t i = 0; i < model->node_count; i++) {
         const struct node *node = model->nodes[i];
-        sites[i] = (struct site){.role = role_of(node, purpose, evaluator),
+        sites[i] = (struct site){.role = role_of(node, sites, purpose, evaluator),
                                  .form = form_of(node, sites),
                                  .random_operand = SIZE_MAX};
         if (sites[i].role == ROLE_AFFINE || is_sum(node))
