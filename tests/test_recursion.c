@@ -12,6 +12,14 @@ static const char *const ANSWERS[][3] = {
     {"def point(p) = let r = 2d6 in if r = p then 1 else if r = 7 then 0 else point(p); let r = "
      "2d6 in if r = 7 or r = 11 then 1 else if r < 4 or r = 12 then 0 else point(r)",
      "--sum 1 --exact", "244/495\n"},
+    /* A table of another recursion is no reason to make one of f, which has two calls in a sum. */
+    {"def w = if d2 = 1 then 0 else 1 + w; def f = if d3 = 1 then (let x = w in if x > 0 then f + "
+     "f else 1) else 2; f",
+     "--mean --exact", "9/4\n"},
+    /* The chance that a tree of 100 levels has an open path tends to the root of p = 3/4 (2p -
+       p^2). */
+    {"def f(n) = if n = 0 then 1 else if d4 = 1 then 0 else f(n-1) or f(n-1); f(100)", "--mean",
+     "0.666666666666667\n"},
     {WALK "walk(1)", "--counts", "0\t3\n1\t4\n"},
     {WALK "walk(1) + walk(1)", "--sum 2 --exact", "16/49\n"},
     {WALK "{walk(1), walk(1)}kh1", "--sum 0 --exact", "9/49\n"},

@@ -28,7 +28,10 @@ static bool passes_moments_on(const struct node *node, unsigned order,
 static bool reads_table(const struct node *node, size_t cycle, const struct evaluator *evaluator) {
     if (!dice_takes_step(node, cycle))
         return false;
-    bool reads = !passes_moments_on(node, 1, evaluator) && node->kind != NODE_GIVEN;
+    const bool branches =
+        node->kind == NODE_LET || node->kind == NODE_IF || node->kind == NODE_GIVEN;
+    bool reads = !passes_moments_on(node, 1, evaluator) &&
+                 (!branches || dice_takes_step(node->operands[node->kind == NODE_GIVEN], cycle));
     for (size_t i = 0; !reads && i < node->count; i++)
         reads = reads_table(node->operands[i], cycle, evaluator);
     return reads;
