@@ -2,7 +2,7 @@
 #include "bench.h"
 
 enum { MUST_TIMES_START = 20, AIM_TIMES_START = 3, MOST_WORDS = 9 };
-#define THOUSAND_DIGITS_SECONDS 10.0
+#define LONG_JOB_SECONDS 10.0
 
 static const char *const questions[][MOST_WORDS] = {
     {"binomial(8, 0.7)", "--sum", "5", "--exact"},
@@ -55,9 +55,20 @@ BENCH_PART(size) {
     compare_pair(bench, "the table of `10000d{1..5,6:2}`, of `100000d{1..5,6:2}`",
                  COMMAND(us, "10000d{1..5,6:2}"), COMMAND(us, "100000d{1..5,6:2}"), 12);
 
-    const double seconds =
-        measure(COMMAND(us, "10^9", "--sum", "3500010000", "--digits", "1000")).seconds;
-    printf("\n| Job | Time | At most %.0f s |\n|---|---|---|\n", THOUSAND_DIGITS_SECONDS);
-    printf("| 1000 digits of one sum of 10^9 dice | %.2f s | %s |\n", seconds,
-           verdict(bench, seconds <= THOUSAND_DIGITS_SECONDS, true));
+    const struct {
+        const char *title;
+        const char *const *command;
+    } jobs[] = {
+        {"1000 digits of one sum of 10^9 dice",
+         COMMAND(us, "10^9", "--sum", "3500010000", "--digits", "1000")},
+        {"the greater of two sums of 10^5 dice", COMMAND(us, "max(100000d6, 100000d6)", "--stats")},
+        {"a knockout of 100 rounds",
+         COMMAND(us, "def f(n) = if n = 0 then 0 else d6 + max(f(n-1), f(n-1)); f(100)",
+                 "--stats")}};
+    printf("\n| Job | Time | At most %.0f s |\n|---|---|---|\n", LONG_JOB_SECONDS);
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        const double seconds = measure(jobs[i].command).seconds;
+        printf("| %s | %.2f s | %s |\n", jobs[i].title, seconds,
+               verdict(bench, seconds <= LONG_JOB_SECONDS, true));
+    }
 }
