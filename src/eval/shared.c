@@ -154,8 +154,8 @@ struct pmf *dice_evaluate_shared(const struct node *node, evaluate_fn *evaluate,
     struct pmf *pmf = evaluate(node, evaluator);
     const double error = dice_end_repeated(work, earlier, 1);
     struct shared_part *part = &parts->each[index];
-    *part = (struct shared_part){NULL, error, evaluator->truncation.saved_bytes, work->uneven,
-                                 !pmf && evaluator->is_planning};
+    *part = (struct shared_part){NULL, error, error > 0 ? evaluator->truncation.saved_bytes : 0,
+                                 work->uneven, !pmf && evaluator->is_planning};
     if (pmf && !pmf->boxed && pmf->bytes < room &&
         work->spent - before.spent > WORTH_SHARING_SECONDS) {
         part->dist = dice_dist_copy(pmf->dist);

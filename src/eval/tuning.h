@@ -68,6 +68,9 @@ enum { MOST_NESTED_MOMENTS = 10000 };
 /* A sum with fewer copies of each part holds tables as large as its own, so it is not lazy. */
 enum { MANY_COPIES = 2 };
 
+/* Adding a table of so many rows to a large one costs less than a question to their sum. */
+enum { FEW_ADDED_ROWS = 10000 };
+
 /* A sum with no more rows is sooner tabulated than asked for the chances of intervals. Those are
  * exact unless its total has so many bits. Their bounds have spare bits, so that they add little to
  * the error of the kernels. */

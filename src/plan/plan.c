@@ -109,8 +109,9 @@ static enum attempt plan_terms(struct plan *plan, enum need need, struct planner
             continue;
         struct plan *table = dice_plan_part(plan, part);
         result = done_if(dice_plan_table(table, planner));
-        /* The other way compares two tables in one pass. */
-        if (is_comparing(plan->node) && terms.each[i].count < MANY_COPIES)
+        /* The other way compares two tables in one pass, and adds a short one quickly. */
+        if ((is_comparing(plan->node) || dice_terms_rows(&terms) < FEW_ADDED_ROWS) &&
+            terms.each[i].count < MANY_COPIES)
             plan->cost.seconds += table->rows * FACE_QUESTION_SECONDS;
     }
     dice_terms_free(&terms, evaluator);

@@ -284,7 +284,7 @@ static enum attempt agrees_in_box(const struct node *let, size_t cycle,
 
 /* A chain is much quicker than what is left without one, so it is worth starting again for. */
 static enum attempt check_step(const struct node *node, size_t cycle, struct evaluator *evaluator) {
-    const struct truncation own = evaluator->truncation;
+    struct truncation own = evaluator->truncation;
     if (own.allows_steps)
         return ATTEMPT_DONE;
     enum attempt result = cycle != SIZE_MAX && node->need_count > 0 &&
@@ -300,6 +300,7 @@ static enum attempt check_step(const struct node *node, size_t cycle, struct eva
     evaluator->truncation.bits = MOST_STEP_BITS;
     evaluator->truncation.reach = (uint64_t)(MOST_STEP_BITS / own.bits * (double)own.reach);
     result = agrees(node, cycle, true, evaluator);
+    own.saved_bytes = evaluator->truncation.saved_bytes; /* such tables may be remembered */
     evaluator->truncation = own;
     if (result != ATTEMPT_DONE)
         return result;
