@@ -296,6 +296,8 @@ library_sources = \
 	src/markov/absorption.c \
 	src/markov/absorption.h \
 	src/markov/ball.h \
+	src/markov/band.c \
+	src/markov/band.h \
 	src/markov/bellman.c \
 	src/markov/bellman.h \
 	src/markov/chain.c \
@@ -362,6 +364,10 @@ library_sources = \
 	src/model/source.c \
 	src/model/source.h \
 	src/model/store.c \
+	src/model/structure.c \
+	src/model/structure.h \
+	src/model/tail_calls.c \
+	src/model/tail_calls.h \
 	src/model/unroll.c \
 	src/model/unroll.h \
 	src/model/value.c \
@@ -514,6 +520,8 @@ library_sources = \
 	src/recursion/loops.c \
 	src/recursion/outcomes.c \
 	src/recursion/search.c \
+	src/recursion/shared_graphs.c \
+	src/recursion/shared_graphs.h \
 	src/recursion/sites.c \
 	src/recursion/states.c \
 	src/recursion/strategy.c \

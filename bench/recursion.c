@@ -12,6 +12,7 @@
     "1 else best(1 - roll(j, i+k+r, 0), roll(i, j, k+r)); roll(0, 0, 0)"
 #define ROUNDS                                                                                     \
     "def t(hp) = if hp <= 0 then 0 else 1 + t(hp - (if d20 >= 8 then 2d6+3 else 0)); t(5000)"
+#define ROULETTE "def f(n) = if n = 0 or n = 100000 then 0 else 1 + f(n + d{1:18, -1:19}); f(50000)"
 #define SIXES "def f(n) = if n = 0 then 0 else 1 + f(n - (n)d6cs6); f(2000)"
 #define POINTS_LEFT                                                                                \
     "def f(a, b) = if b <= 0 then a else if a <= 0 then 0 else f(a - (d20>=11)*d8, b - "           \
@@ -143,6 +144,12 @@ BENCH_PART(recursion) {
     printf("\n| Job | Time | Memory | At most |\n|---|---|---|---|\n");
     time_alone(bench, "Risk, 1000 armies each, as a decimal",
                COMMAND(us, "-f", risk.text, "wins(1000, 1000)", "--sum", "1"), 1.2);
+    time_alone(bench, "The armies left in Risk, for each pair up to 100",
+               COMMAND(us, "-f", risk.text, "--sweep", "a=1..100", "--for", "b=1..100",
+                       "left(a, b)", "--mean"),
+               2);
+    time_alone(bench, "The mean length of roulette between 0 and 100000",
+               COMMAND(us, ROULETTE, "--mean"), 1);
     time_alone(bench, "A walk between 0 and 2000, exactly", walk, 1);
     time_alone(bench, "The table of 365 coupons",
                COMMAND(us, "--quiet", "-f", coupons.text, "collect(365)"), 1.9);

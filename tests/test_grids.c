@@ -154,6 +154,51 @@ START_TEST(a_grid_of_recursions_matches_its_single_rolls) {
 }
 END_TEST
 
+#define DUEL(win, loss)                                                                            \
+    "def f(a, b) = if b <= 0 then " win " else if a <= 0 then " loss " else f(a - d8, b - d6); "
+
+/* Each is large enough for its rolls to share a graph. A definition, a roll, and a question. */
+static const char *const SHARED_GRAPHS[][3] = {
+    {DUEL("1", "0"), "f(h, 40)", "--sum 1"},
+    {DUEL("a", "b"), "3*f(h, 50 - h) - h", "--mean"},
+    {DUEL("a", "b"), "f(h, h) > 0", "--mean --exact"},
+    {DUEL("(1, a > 9)", "(0, 0)"), "(f(h, 40) = (1, 1)) + (f(40, h) != (0, 0))", "--sum 1"},
+    {DUEL("1", "h % 2"), "f(h, 40)", "--mean"},
+    {"def f(a, b) = if a*b = 0 then a > b else f(a - d2 + 1, b - 1) given d(a + 1) != 3; ",
+     "f(h, 70)", "--sum 1"},
+    {"def f(x) = if x = 0 or x = 900 then x else f(x + d{1, -1:2}); ", "f(h*h/2 - h*h%2/2)",
+     "--sum 900 --digits 40"},
+    {"def f(x) = if x >= 90 then 0 else 1 + f(x + d6!); ", "f(2*h)", "--mean"},
+    {"def f(a, b) = if a >= 45 then 1 else best(1 - f(b, a + d3), 1 - f(b, a + d6*(d2 - 1))); ",
+     "f(h, 0)", "--sum 1"}};
+
+START_TEST(rolls_that_share_a_graph_match_single_ones) {
+    const char *const *words = SHARED_GRAPHS[_i];
+    char *whole =
+        dice_copy_string(shell("dicecalc -q --sweep h=1,2,9,30,31,37,39,40 '%s%s' %s | cut -f 2",
+                               words[0], words[1], words[2])
+                             .out);
+    ck_assert_uint_gt(strlen(whole), 40);
+    ck_assert_str_eq(whole, shell("for h in 1 2 9 30 31 37 39 40; do dicecalc -q \"def h = $h; "
+                                  "%s%s\" %s; done",
+                                  words[0], words[1], words[2])
+                                .out);
+    dice_free(whole);
+}
+END_TEST
+
+/* Only one roll reaches the state, and it is not the first to be solved. */
+START_TEST(an_error_in_a_shared_graph_names_its_roll) {
+    const struct outcome run =
+        shell("dicecalc --sweep h=1..40 'def f(a, b) = if (a, b) = (7, 93) then "
+              "1/(a - 7) else if a <= 0 or b <= 0 then a else f(a - d2 + 1, b - "
+              "d8 - 7); f(h, 100 - h)' --mean");
+    ck_assert_int_eq(run.status, 2);
+    ck_assert_ptr_nonnull(strstr(run.err, "can be 0"));
+    ck_assert_ptr_nonnull(strstr(run.err, "(at h=7)"));
+}
+END_TEST
+
 Suite *grids_suite(void) {
     TCase *tests = NULL;
     Suite *suite = new_suite("grids", &tests);
@@ -163,5 +208,8 @@ Suite *grids_suite(void) {
     tcase_add_loop_test(tests, a_window_is_part_of_the_table, 0, 4);
     tcase_add_test(tests, a_question_holds_one_roll_at_a_time);
     tcase_add_test(tests, a_grid_of_recursions_matches_its_single_rolls);
+    tcase_add_loop_test(tests, rolls_that_share_a_graph_match_single_ones, 0,
+                        COUNT_OF(SHARED_GRAPHS));
+    tcase_add_test(tests, an_error_in_a_shared_graph_names_its_roll);
     return suite;
 }

@@ -311,7 +311,8 @@ START_TEST(means_of_functions_of_a_recursion_match_their_tables) {
 END_TEST
 
 /* Graphs that are solved in pairs of doubles: with many small cycles, with one that needs
- * multigrid, with three outcomes and a condition, and with a chance far below the least double. */
+ * multigrid, with three outcomes and a condition, with a chance far below the least double, with a
+ * wide band, and with long weights. */
 START_TEST(bounded_means_print_the_digits_of_exact_ones) {
     static const char *const questions[] = {
         "'def f(a, b) = if b <= 0 then 1 else if a <= 0 then 0 else f(a - (d20>=11)*d8, b - "
@@ -321,6 +322,7 @@ START_TEST(bounded_means_print_the_digits_of_exact_ones) {
         "'def f(a, b) = if a <= 0 or b <= 0 then (a <= 0) - (b <= 0) else let r = d9 in f(a - d3, "
         "b - r) given r < 9; f(25, 50)' --sum 0",
         "'def f(x) = if x = 0 or x = 1200 then x else f(x + d{1, -1:2}); f(3)' --sum 1200",
+        "'def f(x) = if x <= 0 or x >= 700 then 0 else 1 + f(x + d{9, -1:10}); f(300)' --mean",
         "'def f(n) = if n = 0 then 0 else 1 + f(n - (n)d6cs6); f(90)' --mean"};
     static const char *const precisions[] = {"", "--digits 70"};
     for (size_t i = 0; i < COUNT_OF(precisions); i++) {
@@ -454,7 +456,7 @@ Suite *recursion_suite(void) {
     tcase_add_loop_test(tests, rounded_moments_print_the_digits_of_exact_ones, 0,
                         COUNT_OF(ROUNDED_CHAINS));
     tcase_add_loop_test(tests, rounded_chains_print_the_digits_of_exact_ones, 0, 3);
-    tcase_add_loop_test(tests, bounded_means_print_the_digits_of_exact_ones, 0, 5);
+    tcase_add_loop_test(tests, bounded_means_print_the_digits_of_exact_ones, 0, 6);
     tcase_add_loop_test(tests, absorption_prints_the_digits_of_exact_chains, 0, COUNT_OF(ABSORBED));
     tcase_add_loop_test(tests, means_of_functions_of_a_recursion_match_their_tables, 0, 7);
     tcase_add_test(tests, explain_estimates_a_recursion);

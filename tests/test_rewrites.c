@@ -730,6 +730,46 @@ START_TEST(a_recursion_keeps_the_calls_that_its_states_share) {
 }
 END_TEST
 
+static bool is_one_call(const char *text) {
+    struct model *model = NULL;
+    ck_assert_msg(dice_model_read(&model, text, NULL, context), "%s", text);
+    const struct model *simplified = dice_model_simplified(model);
+    const bool is = simplified->root->kind == NODE_CALL;
+    dice_model_free(simplified);
+    dice_model_free(model);
+    return is;
+}
+
+/* A sum around the call keeps the rest outside it. The last two recursions are no loops. */
+START_TEST(uses_of_a_loop_move_to_its_ends) {
+    static const char *const bodies[] = {
+        "if n <= 0 then n else f(n - d3)",
+        "let r = d4 in if r = 1 then n - d6 else f((n + r) % 7) given r != n",
+        "if n < 2 then g(n + 3) - 4 else if g(n) > 1 then f(n - 1) else f(n - 2)",
+        "if n <= 0 then d3 else if d2 = 1 then f(n - 1) else 1 - f(n - 2)",
+        "if n <= 0 then d3 - 2 else if f(n - 2) > 0 then f(n - 1) else n"};
+    static const char *const uses[][2] = {{"", " > -1"},           {"2 = ", ""},
+                                          {"abs(", ")"},           {"not ", ""},
+                                          {"max(0, ", ", 1) % 2"}, {"3 * ", " / 2"}};
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        struct text texts[2] = {{0}, {0}};
+        for (int way = 0; way < 2; way++)
+            dice_text_printf(&texts[way],
+                             "def g(k) = if d2 = 1 or k = 0 then k else g(k - 1); "
+                             "def f(n) = %s; %s%s%s",
+                             bodies[_i], uses[i][0], way ? "(f(6) + 0)" : "f(6)", uses[i][1]);
+        ck_assert_int_eq(is_one_call(dice_text_string(&texts[0])), _i < 3);
+        ck_assert(!is_one_call(dice_text_string(&texts[1])));
+        char *table = dice_copy_string(shell("dicecalc --exact '%s'", texts[0].data).out);
+        ck_assert_msg(*table, "%s", texts[0].data);
+        ck_assert_str_eq(table, shell("dicecalc --exact '%s'", texts[1].data).out);
+        dice_free(table);
+        dice_text_free(&texts[0]);
+        dice_text_free(&texts[1]);
+    }
+}
+END_TEST
+
 Suite *rewrites_suite(void) {
     TCase *tests = NULL;
     Suite *suite = new_suite("rewrites", &tests);
@@ -743,6 +783,7 @@ Suite *rewrites_suite(void) {
     tcase_add_test(tests, calls_and_tuples_written_out_match_plain_loops);
     tcase_add_loop_test(tests, dice_named_for_one_step_match_plain_calls, 0, 4);
     tcase_add_test(tests, a_recursion_keeps_the_calls_that_its_states_share);
+    tcase_add_loop_test(tests, uses_of_a_loop_move_to_its_ends, 0, 5);
     tcase_add_test(tests, sums_over_dice_match_plain_loops);
     tcase_add_test(tests, additive_parts_match_plain_loops);
     tcase_add_test(tests, dice_rolled_for_each_hit_match_plain_loops);

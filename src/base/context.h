@@ -58,8 +58,9 @@ struct dice_context {
     uint64_t depth;
     struct precision precision;
     mpz_t modulus;
-    struct shared_parts *shared_parts; /* among the rolls of a grid; or NULL */
-    struct known_means *known_means;   /* while mean() solves an unbounded roll; or NULL */
+    struct shared_parts *shared_parts;   /* among the rolls of a grid; or NULL */
+    struct shared_graphs *shared_graphs; /* the same, once a recursion has one */
+    struct known_means *known_means;     /* while mean() solves an unbounded roll; or NULL */
 };
 
 /* A context for questions on another thread, with the same limits. It shows no progress, but is

@@ -23,6 +23,19 @@ void dice_integers_free(mpz_t *integers, size_t count) {
     dice_free(integers);
 }
 
+mpq_t *dice_fractions_new(size_t count) {
+    mpq_t *fractions = dice_alloc(count, sizeof *fractions);
+    for (size_t i = 0; i < count; i++)
+        mpq_init(fractions[i]);
+    return fractions;
+}
+
+void dice_fractions_free(mpq_t *fractions, size_t count) {
+    for (size_t i = 0; fractions && i < count; i++)
+        mpq_clear(fractions[i]);
+    dice_free(fractions);
+}
+
 static void apply_wide(void operation(mpz_ptr, mpz_srcptr, mpz_srcptr), mpz_t z, uint64_t operand) {
     mpz_t wide;
     mpz_init(wide);

@@ -159,9 +159,11 @@ static inline void set_fraction(mpq_t value, const mpz_t numerator, const mpz_t 
     mpq_canonicalize(value);
 }
 
-/* Arrays of integers, all zero at first. */
+/* Arrays of integers and of fractions, all zero at first. */
 mpz_t *dice_integers_new(size_t count);
 void dice_integers_free(mpz_t *integers, size_t count);
+mpq_t *dice_fractions_new(size_t count);
+void dice_fractions_free(mpq_t *fractions, size_t count);
 
 /* z *= factor. */
 void dice_multiply_u64(mpz_t z, uint64_t factor);

@@ -23,9 +23,23 @@ void dice_evaluator_init(struct evaluator *evaluator, const struct model *model,
     *evaluator = fresh_evaluator(model, toolkit);
     evaluator->explosions = dice_alloc(model->node_count, sizeof(mpq_ptr));
     evaluator->depth = context->depth;
+    evaluator->work.context = context;
+    dice_evaluator_resume(evaluator);
+}
+
+void dice_evaluator_resume(struct evaluator *evaluator) {
+    dice_context *context = evaluator->work.context;
+    const double held = evaluator->work.held;
     evaluator->final_method = context->method;
     context->method = DICE_METHOD_AUTO;
     dice_work_open(&evaluator->work, INFINITY, context);
+    evaluator->work.held = held;
+    evaluator->once_seconds = 0;
+}
+
+void dice_evaluator_pause(struct evaluator *evaluator) {
+    evaluator->work.context->method = evaluator->final_method;
+    dice_work_close(&evaluator->work);
 }
 
 void dice_forget(struct evaluator *evaluator) {
@@ -68,8 +82,7 @@ void dice_evaluator_free(struct evaluator *evaluator) {
         dice_free(evaluator->explosions[i]);
     }
     dice_free(evaluator->explosions);
-    evaluator->work.context->method = evaluator->final_method;
-    dice_work_close(&evaluator->work);
+    dice_evaluator_pause(evaluator);
 }
 
 bool dice_step(struct evaluator *evaluator, double seconds) {

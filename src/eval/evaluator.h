@@ -103,6 +103,10 @@ void dice_evaluator_init(struct evaluator *evaluator, const struct model *model,
                          const struct toolkit *toolkit, dice_context *context);
 void dice_evaluator_free(struct evaluator *evaluator);
 
+/* Between these two it keeps all that it has computed, but is no scope. */
+void dice_evaluator_pause(struct evaluator *evaluator);
+void dice_evaluator_resume(struct evaluator *evaluator);
+
 /* Forgets all that it has computed. It keeps its settings, its scope of the budget, and what the
  * note on the depth needs. */
 void dice_evaluator_reset(struct evaluator *evaluator);

@@ -1,6 +1,7 @@
 #include "eval/shared.h"
 
 #include "eval/parts.h"
+#include "model/structure.h"
 
 enum { LONGEST_KEY = 256 };
 
@@ -30,91 +31,36 @@ void dice_stop_sharing(dice_context *context) {
     context->shared_parts = NULL;
 }
 
-/* A node's whole structure, in prefix order. */
-struct key {
-    struct item items[LONGEST_KEY];
-    size_t length;
-};
-
-static bool put(struct key *key, int64_t number, uint64_t tag) {
-    if (key->length == LONGEST_KEY)
-        return false;
-    key->items[key->length++] = (struct item){integer_value(number), tag + 1};
-    return true;
-}
-
-static bool put_node(struct key *key, const struct node *node);
-
-/* False for a kind whose data it does not know. */
-static bool put_data(struct key *key, const struct node *node) {
-    bool ok = true;
-    switch (node->kind) {
-    case NODE_NUMBER:
-    case NODE_TEXT:
-        return put(key, node->number, 0);
-    case NODE_FRACTION:
-        return fraction_bits(node->fraction) < 64 &&
-               put(key, get_i64(mpq_numref(node->fraction)), get_u64(mpq_denref(node->fraction)));
-    case NODE_VARIABLE:
-    case NODE_LET:
-    case NODE_EACH:
-        return put(key, (int64_t)node->slot, 0);
-    case NODE_CHAIN:
-        for (size_t i = 1; ok && i < node->count; i++)
-            ok = put(key, node->links[i].op, 0);
-        return ok;
-    case NODE_CALL:
-        return put(key, (int64_t)node->definition->first_slot, 0) &&
-               put_node(key, node->definition->body);
-    case NODE_PART:
-        return put(key, (int64_t)node->part.index, node->part.length);
-    case NODE_KEEP:
-        return put(key, node->keep.drops, node->keep.highest);
-    case NODE_TEST:
-        return put(key, node->test.kind, node->test.comparison);
-    case NODE_EXPLODE:
-    case NODE_MOMENT:
-        return false;
-    default:
-        return (node->kind >= NODE_TUPLE && node->kind <= NODE_ABS) || node->kind == NODE_IF ||
-               (node->kind >= NODE_DIE && node->kind <= NODE_SORTED) || node->kind == NODE_FACE;
-    }
-}
-
-static bool put_node(struct key *key, const struct node *node) {
-    bool ok = put(key, node->kind, node->count) && put_data(key, node);
-    for (size_t i = 0; ok && i < node->count; i++)
-        ok = put_node(key, node->operands[i]);
-    return ok;
-}
-
 /* A call is known by its body and the whole numbers that it passes. An error in those comes again
  * when it is evaluated. */
-static bool put_call(struct key *key, const struct node *call, struct evaluator *evaluator) {
-    bool ok = put(key, call->kind, call->count) && put_data(key, call);
+static bool put_call(struct structure *key, const struct node *call, struct evaluator *evaluator) {
+    bool ok = dice_structure_put_definition(key, call->definition);
     for (size_t i = 0; ok && i < call->count; i++) {
         struct value argument;
         ok = dice_value_of(&argument, call->operands[i], evaluator) &&
-             argument.kind == VALUE_INTEGER && put(key, argument.id, 0);
+             argument.kind == VALUE_INTEGER && dice_structure_put(key, argument.id, 0);
     }
     return ok;
 }
 
-/* SIZE_MAX if the node is not one to share. The steps of a recursion are worth it as calls. */
+/* SIZE_MAX if the node is not one to share. The steps of a recursion are worth it as calls. An
+ * explosion leaves a note on its depth. */
 static size_t find_part(struct shared_parts *parts, const struct node *node,
                         struct evaluator *evaluator) {
     const bool is_step = node->kind == NODE_CALL && evaluator->model->root->recursive;
     if ((node->need_count > 0 && !is_step) || node->is_throw || node->conditional ||
         is_open(node, evaluator))
         return SIZE_MAX;
-    struct key *key = dice_alloc(1, sizeof *key);
+    struct structure key = {.longest = LONGEST_KEY};
     const size_t known = parts->keys.count;
-    const size_t index = put(key, is_step, evaluator->work.bits) &&
-                                 put(key, (int64_t)evaluator->truncation.underflow_bits, 0) &&
-                                 (is_step ? put_call(key, node, evaluator) : put_node(key, node))
-                             ? dice_store_add(&parts->keys, key->items, key->length)
-                             : SIZE_MAX;
-    dice_free(key);
+    const size_t index =
+        dice_structure_put(&key, is_step, evaluator->work.bits) &&
+                dice_structure_put(&key, (int64_t)evaluator->truncation.underflow_bits, 0) &&
+                (is_step ? put_call(&key, node, evaluator) : dice_structure_put_node(&key, node)) &&
+                !key.has_explosion
+            ? dice_store_add(&parts->keys, key.items, key.length)
+            : SIZE_MAX;
+    dice_free(key.items);
     if (index == known) {
         parts->each = dice_reserve(parts->each, known + 1, sizeof *parts->each);
         parts->each[index] = (struct shared_part){0};

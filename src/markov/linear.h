@@ -3,8 +3,9 @@
 #define DICE_MARKOV_LINEAR_H
 
 #include "distribution/work.h"
+#include "markov/band.h"
 
-/* So many equations are solved by elimination. */
+/* So many equations are always solved by elimination. */
 enum { FEW_EQUATIONS = 12 };
 
 /* Equation i is diagonal x[i] = b[i] + the sum of value x[column] over its entries. It is best if
@@ -20,8 +21,7 @@ struct linear {
         uint32_t column;
     } * entries;
 
-    bool factored;
-    double factors[FEW_EQUATIONS][FEW_EQUATIONS];
+    struct band band;
 
     /* Equations with one unknown for each aggregate of these; NULL until they are needed. */
     struct linear *coarser;

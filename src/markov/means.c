@@ -11,13 +11,22 @@ static const struct signed_pair ONE = {1, 0};
 /* How far behind the best an alternative may be said to be, once that is scaled. */
 #define FAR_BEHIND 0x1p140
 
+static void free_finer(struct means *means) {
+    if (means->finer)
+        dice_means_free(means->finer);
+    dice_free(means->finer);
+    means->finer = NULL;
+}
+
 void dice_means_free(struct means *means) {
+    free_finer(means);
+    dice_fractions_free(means->origins, means->origin_count);
     for (size_t i = 0; i < means->exact_count; i++) {
         if (means->exact[i].mean)
             mpq_clear(means->exact[i].mean);
         dice_free(means->exact[i].mean);
     }
-    means->work->held -= means->exact_bytes;
+    means->work->held -= means->bytes;
     dice_free(means->exact);
     dice_free(means->balls);
     dice_free(means->marks);
@@ -361,9 +370,22 @@ static enum attempt next_pass(struct means *finer, const struct means *last, uin
     return done_if(dice_find_balls(finer, state));
 }
 
+/* Makes the second pass, unless the last one was for a state that reaches this one. */
+static enum attempt find_finer(struct means *means, uint32_t state) {
+    if (means->finer && is_placed(&means->finer->components, state))
+        return ATTEMPT_DONE;
+    free_finer(means);
+    const size_t count = means->graph->state_count;
+    struct means *finer = means->finer = dice_alloc(1, sizeof *finer);
+    *finer = (struct means){means->graph,          means->work,
+                            means->outcome,        .origins = dice_fractions_new(count),
+                            .origin_count = count, .bytes = table_bytes((double)count, 256)};
+    means->work->held += finer->bytes;
+    return dice_find_components(finer, state) ? next_pass(finer, means, state) : ATTEMPT_FAILED;
+}
+
 enum attempt dice_bound_mean(struct bounds *mean, struct means *means, struct graph_step start,
                              const struct bounds *range, uint64_t bits) {
-    const struct graph *graph = means->graph;
     const uint32_t state = start.target;
     if (!dice_find_balls(means, state))
         return ATTEMPT_FAILED;
@@ -371,28 +393,20 @@ enum attempt dice_bound_mean(struct bounds *mean, struct means *means, struct gr
         return ATTEMPT_UNSUITED;
     if (is_close(mean, range, bits))
         return ATTEMPT_DONE;
-    if (graph->rounded)
+    if (means->graph->rounded)
         return ATTEMPT_UNSUITED;
-    struct means finer = {graph, means->work, means->outcome,
-                          .origins = dice_alloc(graph->state_count, sizeof(mpq_t))};
-    for (size_t i = 0; i < graph->state_count; i++)
-        mpq_init(finer.origins[i]);
-
     /* The chance of an outcome is not 0, so enough passes will show it. A mean may well be 0. */
     const uint64_t most_shift = bits + (means->outcome ? MOST_CHANCE_SHIFT : MOST_MEAN_SHIFT);
-    enum attempt result =
-        dice_find_components(&finer, state) ? next_pass(&finer, means, state) : ATTEMPT_FAILED;
+    enum attempt result = find_finer(means, state);
     while (result == ATTEMPT_DONE) {
-        if (!dice_read_bounds(mean, &finer, start))
+        struct means *finer = means->finer;
+        if (!dice_read_bounds(mean, finer, start))
             result = ATTEMPT_UNSUITED;
         else if (is_close(mean, range, bits))
-            break;
+            return ATTEMPT_DONE;
         else
-            result = finer.shift > most_shift ? ATTEMPT_UNSUITED : next_pass(&finer, &finer, state);
+            result = finer->shift > most_shift ? ATTEMPT_UNSUITED : next_pass(finer, finer, state);
     }
-    for (size_t i = 0; i < graph->state_count; i++)
-        mpq_clear(finer.origins[i]);
-    dice_free(finer.origins);
-    dice_means_free(&finer);
+    free_finer(means);
     return result;
 }

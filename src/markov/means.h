@@ -30,7 +30,9 @@ struct means {
 
     /* Unless NULL, the balls are of (mean - origin[state]) 2^shift. */
     mpq_t *origins;
+    size_t origin_count;
     uint64_t shift;
+    struct means *finer; /* such means, for all that some state reaches; or NULL */
 
     struct components components;
     size_t solved;           /* of those */
@@ -50,7 +52,7 @@ struct means {
         uint32_t chosen;
     } * exact;
     size_t exact_count;
-    double exact_bytes;
+    double bytes; /* of those, or of the origins */
 };
 
 void dice_means_free(struct means *means);

@@ -447,7 +447,7 @@ static enum attempt solve_component(struct iteration *iteration) {
     double bytes = 0;
     for (size_t i = 0; i < iteration->count; i++)
         bytes += 3 * integer_bytes(fraction_bits(means->exact[iteration->members[i]].mean) / 3);
-    means->exact_bytes += bytes;
+    means->bytes += bytes;
     means->work->held += bytes;
     return result;
 }

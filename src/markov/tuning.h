@@ -45,6 +45,7 @@ enum { SPARE_WIDE_BITS = 32 }; /* for the number of roundings in a large graph *
 /* ---- graph.c and unfold.c ---- */
 
 #define GRAPH_STATE_BYTES 48.0 /* with its ball and its component */
+#define BALL_BYTES 36.0        /* one more, and its component */
 #define SHAPE_BYTES 128.0
 #define SEARCH_STATE_SECONDS 2e-8 /* finding its component */
 #define SEARCH_STEP_SECONDS 1e-9
@@ -59,8 +60,14 @@ enum { MANY_BRANCHES = 5 };           /* of two rolls in a row, to be worth a st
 #define SWEEP_SECONDS 3e-9 /* an entry, in a sweep and a product */
 #define MULTIGRID_SWEEPS 3.5
 
-/* Of the residual's square between restarts. Sweeps that miss the first get coarser levels, and
- * those are given up after missing the second so many times. */
+/* Elimination within a band may take as many products as so many sweeps. Its factors may have twice
+ * the entries of one, or be small. */
+#define BAND_SECONDS 5e-10 /* a product */
+#define BAND_SWEEPS 2000.0
+#define SMALL_BAND_ENTRIES 3e7
+
+/* Of the residual's square between restarts. Sweeps that miss the first give way to elimination or
+ * get coarser levels, and those are given up after missing the second so many times. */
 #define QUICK_REDUCTION 1e-3
 #define STALLED_REDUCTION 0.8
 enum { MOST_STALLS = 4 };

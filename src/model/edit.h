@@ -21,6 +21,10 @@ static inline bool is_bounded(const struct node *node) {
     return !node->recursive && !node->waits && !node->explodes;
 }
 
+static inline bool is_constant_node(const struct node *node) {
+    return !node->random && node->need_count == 0;
+}
+
 /* Whether this operand is rolled just once for each roll of the node, and may be random. */
 bool dice_is_rolled_once(const struct node *node, size_t operand);
 

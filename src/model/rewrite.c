@@ -9,6 +9,7 @@
 #include "model/inline.h"
 #include "model/linearity.h"
 #include "model/sink.h"
+#include "model/tail_calls.h"
 #include "model/unroll.h"
 
 struct recursion {
@@ -276,7 +277,7 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
             ? simplify_lets(rewriter, node)
             : sink_reading(rewriter->model,
                            simplify_operands(rewriter, as_copies(rewriter->model, node)));
-    result = dice_regroup_copies(rewriter->model, result);
+    result = dice_regroup_copies(rewriter->model, dice_move_to_ends(rewriter->model, result));
     result = dice_hoist(rewriter->model, name_pair(rewriter->model, result));
     result = rewriter->moments_of ? name_base(rewriter->model, result) : result;
     if (is_old)

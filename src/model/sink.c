@@ -56,10 +56,6 @@ static const struct node *sink_or_bind(struct model *model, size_t slot, const s
     return sunk || !leaves_out || part->is_throw ? sunk : dice_model_let(model, slot, value, part);
 }
 
-static bool is_constant(const struct node *node) {
-    return !node->random && node->need_count == 0;
-}
-
 /* Gathers the operands of a commutative chain that use the slot, where several do and that leaves
  * out others that vary, or makes them a sum over dice. */
 static const struct node *sink_in_chain(struct model *model, size_t slot, const struct node *value,
@@ -70,7 +66,8 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
     size_t place = 0;
     bool leaves_out = false;
     for (size_t i = 0; i < chain->count; i++)
-        leaves_out |= !needs_slot(chain->operands[i], slot) && !is_constant(chain->operands[i]);
+        leaves_out |=
+            !needs_slot(chain->operands[i], slot) && !is_constant_node(chain->operands[i]);
     const bool additive = is_sum(chain) && dice_may_sum_terms(chain, slot, value);
     if (!leaves_out && !additive)
         return NULL;
@@ -98,7 +95,7 @@ static const struct node *sink_in_chain(struct model *model, size_t slot, const 
 static bool has_constant_factor(const struct node *node, size_t i, struct unknown unknown) {
     const struct node *operand = node->operands[i];
     return is_sum(node) || unknown.is_in(operand, unknown.data) ||
-           (is_constant(operand) && dice_is_numeric(operand));
+           (is_constant_node(operand) && dice_is_numeric(operand));
 }
 
 enum affine_part { COEFFICIENT, OTHER_TERMS };
@@ -245,7 +242,7 @@ static const struct node *sink_in_branches(struct model *model, size_t slot,
 static bool chooses_apart(const struct node *node, size_t slot, const struct node *value) {
     return node->kind == NODE_IF && !node->is_throw && !value->is_throw && value->random &&
            value->need_count == 0 && is_bounded(value) && !value->conditional &&
-           !needs_slot(node->operands[0], slot) && !is_constant(node->operands[0]);
+           !needs_slot(node->operands[0], slot) && !is_constant_node(node->operands[0]);
 }
 
 /* For a node that uses the slot in several operands. */
@@ -292,7 +289,7 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
         const bool uses = needs_slot(node->operands[i], slot);
         users += uses;
         user = uses ? i : user;
-        leaves_out |= !uses && !is_constant(node->operands[i]);
+        leaves_out |= !uses && !is_constant_node(node->operands[i]);
     }
     if (users == 0)
         return NULL;

@@ -12,9 +12,18 @@ void dice_calls_init(struct evaluator *evaluator) {
     struct calls *calls = evaluator->calls = dice_alloc(1, sizeof *calls);
     *calls = (struct calls){.traits = dice_traits_of(evaluator),
                             .first_arguments = dice_alloc(model->slot_count, sizeof(struct value)),
-                            .called = dice_alloc(model->definition_count, sizeof(bool)),
-                            .next_growth_check = evaluator->work.spent + FIRST_GROWTH_CHECK,
-                            .patience = evaluator->work.spent + GROWTH_PATIENCE};
+                            .called = dice_alloc(model->definition_count, sizeof(bool))};
+    dice_calls_resume(evaluator);
+}
+
+void dice_calls_resume(struct evaluator *evaluator) {
+    struct calls *calls = evaluator->calls;
+    calls->next_growth_check = evaluator->work.spent + FIRST_GROWTH_CHECK;
+    calls->patience = evaluator->work.spent + GROWTH_PATIENCE;
+    memset(calls->called, 0, evaluator->model->definition_count * sizeof *calls->called);
+    for (size_t i = 0; i < PURPOSE_COUNT; i++)
+        if (calls->explorers[i])
+            calls->explorers[i]->next_check = 0;
 }
 
 void dice_calls_free(struct evaluator *evaluator) {

@@ -87,6 +87,9 @@ struct calls {
 void dice_calls_init(struct evaluator *evaluator);
 void dice_calls_free(struct evaluator *evaluator);
 
+/* Starts anew to watch for calls that are endless or too many. */
+void dice_calls_resume(struct evaluator *evaluator);
+
 /* Whether the node is a subproblem of its own. */
 bool dice_is_subproblem(const struct node *node, const struct evaluator *evaluator);
 

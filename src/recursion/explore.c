@@ -188,9 +188,8 @@ static inline enum attempt follow(struct graph_step *step, const struct node *no
                                                : ATTEMPT_FAILED;
 }
 
-enum attempt dice_step_for(struct graph_step *step, const struct node *node,
-                           struct explorer *explorer) {
-    step->map = IDENTITY;
+enum attempt dice_extend_step(struct graph_step *step, const struct node *node,
+                              struct explorer *explorer) {
     return follow(step, node, explorer);
 }
 

@@ -6,7 +6,7 @@
 #define DICE_RECURSION_EXPLORER_H
 
 #include "eval/evaluator.h"
-#include "markov/means.h"
+#include "markov/unfold.h"
 #include "recursion/index.h"
 
 /* What a graph is for, which says how far it takes arithmetic apart. */
@@ -102,6 +102,9 @@ struct explorer {
     struct site *sites; /* by node id */
     struct graph graph;
     struct means means;
+    struct means chances[FEW_OUTCOMES]; /* each for one of these outcomes */
+    struct value outcomes[FEW_OUTCOMES];
+    size_t chance_count;
     enum mismatch mismatch;
 
     struct key_index states;
@@ -178,6 +181,9 @@ struct explorer *dice_explorer_new(enum purpose purpose, struct evaluator *evalu
 /* Accepts NULL. */
 void dice_explorer_free(struct explorer *explorer);
 
+/* The means that are the chances of an outcome. They may take the place of another's. */
+struct means *dice_chances_of(struct value outcome, struct explorer *explorer);
+
 /* Brings the budget's count of memory up to date, and checks the budget. */
 bool dice_count_graph(struct explorer *explorer);
 
@@ -210,10 +216,16 @@ const struct outcome_table *dice_alternatives_of(struct explorer *explorer,
 
 /* ---- explore.c ---- */
 
-/* The step that stands for a node whose slots are filled. It may change those that the node
- * fills. Its target may have no steps yet. */
-enum attempt dice_step_for(struct graph_step *step, const struct node *node,
-                           struct explorer *explorer);
+/* Takes a step, which has its map so far, on through a node whose slots are filled. It may change
+ * those that the node fills. Its target may have no steps yet. */
+enum attempt dice_extend_step(struct graph_step *step, const struct node *node,
+                              struct explorer *explorer);
+
+static inline enum attempt dice_step_for(struct graph_step *step, const struct node *node,
+                                         struct explorer *explorer) {
+    step->map = IDENTITY;
+    return dice_extend_step(step, node, explorer);
+}
 
 /* Gives a state its steps, unless it has them. It may change any slot. */
 enum attempt dice_expand(struct explorer *explorer, uint32_t state);

@@ -3,6 +3,7 @@
 #include "eval/moments.h"
 #include "eval/parts.h"
 #include "recursion/calls.h"
+#include "recursion/shared_graphs.h"
 #include "truncation/analysis.h"
 
 static enum attempt mean_of_bounded(mpq_t mean, const struct node *node,
@@ -119,32 +120,43 @@ struct mean_wanted {
     enum attempt result;
 };
 
-/* A small graph is quick exactly. Where a chain will do, that says better why there is no mean. */
-static bool find_mean(struct subproblem *subproblem, struct evaluator *evaluator) {
-    struct mean_wanted *wanted = subproblem->data;
-    struct explorer *explorer = dice_explorer_for(FOR_MEANS, evaluator);
+/* A graph_question_fn. A small graph is quick exactly. Where a chain will do, that says better why
+ * there is no mean. */
+static enum attempt mean_from(struct graph_step start, struct explorer *explorer, void *data) {
+    const struct mean_wanted *wanted = data;
     const struct graph *graph = &explorer->graph;
-    struct graph_step start;
-    wanted->result = dice_step_for(&start, dice_enter_key(subproblem->key, evaluator), explorer);
-    if (wanted->result == ATTEMPT_DONE)
-        wanted->result = is_taken_whole(explorer, start.target)
-                             ? ATTEMPT_UNSUITED
-                             : dice_explore(explorer, start.target);
-    if (wanted->result != ATTEMPT_DONE)
-        return wanted->result == ATTEMPT_UNSUITED;
+    struct evaluator *evaluator = explorer->evaluator;
+    enum attempt result = dice_explore(explorer, start.target);
+    if (result != ATTEMPT_DONE)
+        return result;
     const bool rounds = wanted->bits > 0 && (graph->step_count > MANY_STEPS || graph->rounded);
-    wanted->result =
-        rounds ? dice_bound_mean(wanted->mean, &explorer->means, start, NULL, wanted->bits)
-               : ATTEMPT_UNSUITED;
-    if (wanted->result != ATTEMPT_UNSUITED)
-        return wanted->result == ATTEMPT_DONE;
-    wanted->result = dice_exact_mean(wanted->mean, &explorer->means, start);
+    result = rounds ? dice_bound_mean(wanted->mean, &explorer->means, start, NULL, wanted->bits)
+                    : ATTEMPT_UNSUITED;
+    if (result != ATTEMPT_UNSUITED)
+        return result;
+    result = dice_exact_mean(wanted->mean, &explorer->means, start);
     const enum obstacle obstacle = explorer->means.obstacle;
-    if (wanted->result == ATTEMPT_UNSUITED && obstacle != OBSTACLE_ROUNDED &&
+    if (result == ATTEMPT_UNSUITED && obstacle != OBSTACLE_ROUNDED &&
         (obstacle == OBSTACLE_NOT_A_NUMBER
              ? graph->chooses && explorer->means.obstructed != CHAIN_END
              : dice_needs_graph_of_means(evaluator->model->root, evaluator)))
-        return dice_fail_obstructed(explorer);
+        return done_if(dice_fail_obstructed(explorer));
+    return result;
+}
+
+static bool find_mean(struct subproblem *subproblem, struct evaluator *evaluator) {
+    struct mean_wanted *wanted = subproblem->data;
+    struct explorer *explorer = dice_explorer_for(FOR_MEANS, evaluator);
+    struct graph_step start;
+    wanted->result = dice_step_for(&start, dice_enter_key(subproblem->key, evaluator), explorer);
+    if (wanted->result == ATTEMPT_DONE && is_taken_whole(explorer, start.target))
+        wanted->result = ATTEMPT_UNSUITED;
+    if (wanted->result != ATTEMPT_DONE)
+        return wanted->result == ATTEMPT_UNSUITED;
+    wanted->result = dice_ask_shared_graph(mean_from, wanted, start, explorer);
+    if (wanted->result == ATTEMPT_UNSUITED &&
+        (wanted->result = mean_from(start, explorer, wanted)) == ATTEMPT_DONE)
+        dice_offer_graph(start, explorer);
     return wanted->result != ATTEMPT_FAILED;
 }
 

@@ -7,11 +7,13 @@
 #include "markov/absorption.h"
 #include "markov/unfold.h"
 #include "recursion/calls.h"
+#include "recursion/shared_graphs.h"
 #include "truncation/analysis.h"
 
 /* A subproblem with its graph. */
 struct solving {
     struct subproblem *subproblem;
+    struct evaluator *asker; /* which gets the pmf; the explorer may be a shared one */
     struct explorer *explorer;
     struct graph_step start;
     struct step_summary summary;
@@ -26,7 +28,8 @@ static enum attempt obstructed_if_unsuited(enum attempt result, struct explorer 
 
 /* Outcomes with bounds on their chances, which are above 0 unless they are exact. */
 static struct pmf *pmf_of_bounds(const struct solving *solving, const struct bounds *chances) {
-    struct evaluator *evaluator = solving->explorer->evaluator;
+    struct evaluator *evaluator = solving->asker;
+    const struct store *store = solving->explorer->graph.store;
     const struct step_summary *summary = &solving->summary;
     mpq_t kept, share;
     mpq_inits(kept, share, NULL);
@@ -47,7 +50,11 @@ static struct pmf *pmf_of_bounds(const struct solving *solving, const struct bou
     for (size_t i = 0; i < summary->outcome_count; i++) {
         if (mpq_sgn(chances[i].low) == 0)
             continue;
-        mpz_ptr weight = dice_tally_at(&tally, dice_box(&evaluator->store, summary->outcomes[i]));
+        const struct value outcome =
+            store == &evaluator->store
+                ? summary->outcomes[i]
+                : dice_value_copy(&evaluator->store, store, summary->outcomes[i]);
+        mpz_ptr weight = dice_tally_at(&tally, dice_box(&evaluator->store, outcome));
         mpz_divexact(weight, common, mpq_denref(chances[i].low));
         mpz_mul(weight, weight, mpq_numref(chances[i].low));
     }
@@ -80,20 +87,17 @@ static enum attempt bound_each_chance(struct bounds *chances, const struct solvi
     struct bounds *last = &chances[summary->outcome_count - 1];
     mpq_set_ui(last->low, 1, 1);
     mpq_set_ui(last->high, 1, 1);
-    struct means means = {.graph = &solving->explorer->graph,
-                          .work = &solving->explorer->evaluator->work};
     enum attempt result = ATTEMPT_DONE;
     for (struct bounds *chance = chances; result == ATTEMPT_DONE && chance <= last; chance++) {
         if (chance == last && last > chances && !summary->discards &&
             is_sharp(last, least_bits(solving)))
             break;
-        means.outcome = &summary->outcomes[chance - chances];
-        means.solved = 0;
-        result = dice_bound_mean(chance, &means, solving->start, NULL, least_bits(solving));
+        struct means *means =
+            dice_chances_of(summary->outcomes[chance - chances], solving->explorer);
+        result = dice_bound_mean(chance, means, solving->start, NULL, least_bits(solving));
         if (chance < last)
             dice_bounds_subtract(last, last, chance);
     }
-    dice_means_free(&means);
     return result;
 }
 
@@ -129,8 +133,13 @@ static enum attempt split_mean(struct bounds *chances, const struct solving *sol
     return result;
 }
 
-static enum attempt answer_by_means(struct solving *solving, bool rounds, bool plain) {
+static bool is_plain(const struct step_summary *summary) {
+    return !summary->adds && !summary->chooses;
+}
+
+static enum attempt answer_by_means(struct solving *solving, bool rounds) {
     const struct step_summary *summary = &solving->summary;
+    const bool plain = is_plain(summary);
     if (summary->outcome_count == 0 || summary->outcome_count > FEW_OUTCOMES ||
         (plain ? !rounds : summary->outcome_count != 2 || !summary->numbers || summary->discards))
         return ATTEMPT_UNSUITED;
@@ -164,19 +173,33 @@ static enum attempt answer_by_absorption(struct solving *solving) {
     return result;
 }
 
+static bool may_skip_chain(const struct solving *solving) {
+    return !solving->subproblem->data && !solving->asker->truncation.allows_steps;
+}
+
 static enum attempt answer_without_chain(struct solving *solving) {
-    struct evaluator *evaluator = solving->explorer->evaluator;
     const struct step_summary *summary = &solving->summary;
-    if (solving->subproblem->data || evaluator->truncation.allows_steps)
-        return ATTEMPT_UNSUITED;
     const bool rounds = solving->subproblem->bits > 0 && summary->steps > MANY_STEPS;
-    const bool plain = !summary->adds && !summary->chooses;
-    enum attempt result = answer_by_means(solving, rounds, plain);
-    if (result == ATTEMPT_UNSUITED && rounds && plain)
-        result = answer_by_absorption(solving);
+    const enum attempt result = answer_by_means(solving, rounds);
     if (result == ATTEMPT_DONE)
-        dice_record_chain(dice_enter_key(solving->subproblem->key, evaluator), solving->pmf, NULL,
-                          evaluator);
+        dice_offer_graph(solving->start, solving->explorer);
+    return result == ATTEMPT_UNSUITED && rounds && is_plain(summary) ? answer_by_absorption(solving)
+                                                                     : result;
+}
+
+/* A graph_question_fn. Even a start that reaches few states finds their balls at hand. */
+static enum attempt answer_by_shared_means(struct graph_step start, struct explorer *explorer,
+                                           void *data) {
+    struct solving *own = data;
+    struct solving solving = {own->subproblem, own->asker, explorer, start, .pmf = NULL};
+    enum attempt result = dice_explore(explorer, start.target);
+    if (result != ATTEMPT_DONE)
+        return result;
+    result = dice_summarise(&solving.summary, &explorer->means, start, false)
+                 ? answer_by_means(&solving, own->subproblem->bits > 0)
+                 : ATTEMPT_FAILED;
+    mpq_clear(solving.summary.unit);
+    own->pmf = solving.pmf;
     return result;
 }
 
@@ -368,29 +391,48 @@ static bool leads_nowhere(const struct explorer *explorer, uint32_t start) {
            (node->kind == NODE_BEST && !has_trait(node, TRAIT_LOOPS, explorer->evaluator));
 }
 
-static enum attempt answer_by_graph(struct solving *solving) {
-    struct subproblem *subproblem = solving->subproblem;
+static void record_whole(const struct solving *solving) {
+    dice_record_chain(dice_enter_key(solving->subproblem->key, solving->asker), solving->pmf, NULL,
+                      solving->asker);
+}
+
+static enum attempt answer_by_own_graph(struct solving *solving) {
     struct explorer *explorer = solving->explorer;
-    struct evaluator *evaluator = explorer->evaluator;
-    enum attempt result =
-        dice_step_for(&solving->start, dice_enter_key(subproblem->key, evaluator), explorer);
-    if (result == ATTEMPT_DONE && leads_nowhere(explorer, solving->start.target)) {
-        explorer->mismatch = MISMATCH_NO_STEPS;
-        return ATTEMPT_UNSUITED;
-    }
-    if (result == ATTEMPT_DONE)
-        result = dice_explore(explorer, solving->start.target);
+    enum attempt result = dice_explore(explorer, solving->start.target);
     if (result != ATTEMPT_DONE)
         return result;
-    result = dice_summarise(&solving->summary, &explorer->means, solving->start,
-                            solving->start.target == explorer->sole_start)
-                 ? answer_without_chain(solving)
-                 : ATTEMPT_FAILED;
+    result = !dice_summarise(&solving->summary, &explorer->means, solving->start,
+                             solving->start.target == explorer->sole_start)
+                 ? ATTEMPT_FAILED
+             : may_skip_chain(solving) ? answer_without_chain(solving)
+                                       : ATTEMPT_UNSUITED;
+    if (result == ATTEMPT_DONE)
+        record_whole(solving);
     if (result == ATTEMPT_UNSUITED)
         result = answer_by_chain(solving);
     mpq_clear(solving->summary.unit);
-    evaluator->work.uneven = true;
+    solving->asker->work.uneven = true;
     return result;
+}
+
+static enum attempt answer_by_graph(struct solving *solving) {
+    struct explorer *explorer = solving->explorer;
+    enum attempt result = dice_step_for(
+        &solving->start, dice_enter_key(solving->subproblem->key, solving->asker), explorer);
+    if (result != ATTEMPT_DONE)
+        return result;
+    if (leads_nowhere(explorer, solving->start.target)) {
+        explorer->mismatch = MISMATCH_NO_STEPS;
+        return ATTEMPT_UNSUITED;
+    }
+    result = may_skip_chain(solving)
+                 ? dice_ask_shared_graph(answer_by_shared_means, solving, solving->start, explorer)
+                 : ATTEMPT_UNSUITED;
+    if (result == ATTEMPT_DONE) {
+        record_whole(solving);
+        solving->asker->work.uneven = true;
+    }
+    return result == ATTEMPT_UNSUITED ? answer_by_own_graph(solving) : result;
 }
 
 static struct pmf *answer_by_evaluator(const struct subproblem *subproblem,
@@ -414,7 +456,7 @@ static struct pmf *answer_by_evaluator(const struct subproblem *subproblem,
 }
 
 bool dice_find_outcomes(struct subproblem *subproblem, struct evaluator *evaluator) {
-    struct solving solving = {.subproblem = subproblem};
+    struct solving solving = {.subproblem = subproblem, .asker = evaluator};
     enum attempt result = ATTEMPT_UNSUITED;
     while (result == ATTEMPT_UNSUITED && subproblem->purpose != PURPOSE_COUNT) {
         solving.explorer = dice_explorer_for(subproblem->purpose, evaluator);

@@ -1,5 +1,6 @@
 /* An explorer's memory: its states by their keys, and the tables that they share. */
 #include "eval/parts.h"
+#include "markov/tuning.h"
 #include "recursion/calls.h"
 #include "recursion/explorer.h"
 
@@ -29,6 +30,8 @@ void dice_explorer_free(struct explorer *explorer) {
     for (size_t i = 0; i < explorer->suspended_count; i++)
         dice_free(explorer->suspended[i].path);
     dice_means_free(&explorer->means);
+    for (size_t i = 0; i < explorer->chance_count; i++)
+        dice_means_free(&explorer->chances[i]);
     dice_graph_free(&explorer->graph);
     dice_index_free(&explorer->states);
     dice_index_free(&explorer->table_numbers);
@@ -43,10 +46,29 @@ void dice_explorer_free(struct explorer *explorer) {
     dice_free(explorer);
 }
 
+/* While a graph has had only one start, one set of balls is enough. */
+struct means *dice_chances_of(struct value outcome, struct explorer *explorer) {
+    size_t i = 0;
+    while (i < explorer->chance_count && !same_value(explorer->outcomes[i], outcome))
+        i++;
+    if (i < explorer->chance_count)
+        return &explorer->chances[i];
+    if (i == (explorer->sole_start == CHAIN_END ? FEW_OUTCOMES : 1))
+        dice_means_free(&explorer->chances[--i]);
+    explorer->chance_count = i + 1;
+    explorer->outcomes[i] = outcome;
+    explorer->chances[i] = (struct means){.graph = &explorer->graph,
+                                          .work = &explorer->evaluator->work,
+                                          .outcome = &explorer->outcomes[i]};
+    return &explorer->chances[i];
+}
+
 bool dice_count_graph(struct explorer *explorer) {
     struct work *work = &explorer->evaluator->work;
+    const double state_bytes =
+        sizeof *explorer->entries + (fmax(1, (double)explorer->chance_count) - 1) * BALL_BYTES;
     const double bytes = dice_graph_bytes(&explorer->graph) + dice_index_bytes(&explorer->states) +
-                         (double)explorer->graph.state_count * sizeof *explorer->entries +
+                         (double)explorer->graph.state_count * state_bytes +
                          dice_index_bytes(&explorer->table_numbers) + explorer->table_bytes;
     if (!dice_afford((struct cost){0, bytes - explorer->counted_bytes, 0}, "this recursion",
                      FEWER_STATES, work->context))

@@ -5,6 +5,7 @@
 #include "cells/values.h"
 #include "eval/shared.h"
 #include "number/environment.h"
+#include "recursion/shared_graphs.h"
 #include "report/answers.h"
 #include "report/picture/picture.h"
 #include "report/rows_table.h"
@@ -40,6 +41,7 @@ bool dice_report(const struct sink *out, const struct grid *grid, const struct q
         ok = ok && dice_lineup_solve(&lineup, &report) && write_rows(out, &report, &lineup);
     else
         ok = ok && write_answers(out, &report, NULL);
+    dice_free_shared_graphs(context);
     if (grid_size(grid) > 1)
         dice_stop_sharing(context);
     dice_lineup_clear(&lineup, context);

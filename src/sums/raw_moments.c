@@ -10,19 +10,6 @@ void dice_moments_clear(struct raw_moments *powers) {
         mpq_clear(powers->of[k]);
 }
 
-mpq_t *dice_fractions_new(size_t count) {
-    mpq_t *fractions = dice_alloc(count, sizeof *fractions);
-    for (size_t i = 0; i < count; i++)
-        mpq_init(fractions[i]);
-    return fractions;
-}
-
-void dice_fractions_free(mpq_t *fractions, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        mpq_clear(fractions[i]);
-    dice_free(fractions);
-}
-
 void dice_add_product(mpq_t sum, const mpq_t a, const mpq_t b, long n) {
     mpq_t term;
     mpq_init(term);

@@ -15,10 +15,6 @@ struct raw_moments {
 void dice_moments_init(struct raw_moments *powers);
 void dice_moments_clear(struct raw_moments *powers);
 
-/* All 0. The second function accepts NULL with a count of 0. */
-mpq_t *dice_fractions_new(size_t count);
-void dice_fractions_free(mpq_t *fractions, size_t count);
-
 /* sum += a b n. */
 void dice_add_product(mpq_t sum, const mpq_t a, const mpq_t b, long n);
 
