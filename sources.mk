@@ -245,6 +245,8 @@ library_sources = \
 	src/grid/grid.h \
 	src/grid/notes.c \
 	src/grid/notes.h \
+	src/grid/sides.c \
+	src/grid/sides.h \
 	src/grid/tuning.h \
 	src/grid/visit.c \
 	src/grid/visit.h \
@@ -368,6 +370,8 @@ library_sources = \
 	src/model/structure.h \
 	src/model/tail_calls.c \
 	src/model/tail_calls.h \
+	src/model/threshold.c \
+	src/model/threshold.h \
 	src/model/unroll.c \
 	src/model/unroll.h \
 	src/model/value.c \

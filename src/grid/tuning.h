@@ -13,4 +13,12 @@ enum { MOST_FORECASTS = 200 };
 #define WAITING_BYTES 1e6
 #define WAITING_SECONDS 0.05
 
+/* A side that rolls compare is tried once they have taken this long, with the time of so many more
+ * of them; and again each time that they have taken so many times as long. The sides have a share
+ * of the memory limit. */
+#define COSTLY_ROLL_SECONDS 2e-4
+#define ROLLS_FOR_SIDE 16.0
+#define TRIES_APART 8.0
+#define SIDES_SHARE 0.0625
+
 #endif

@@ -5,6 +5,7 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "grid/notes.h"
+#include "grid/sides.h"
 #include "grid/tuning.h"
 
 #define ALL_ROLLS "this set of rolls"
@@ -76,6 +77,7 @@ struct traversal {
         struct cost price;
     } waiting[SMALLEST_SAMPLE];
     size_t waiting_count;
+    struct shared_sides sides;
     char **notes;               /* of each roll, or NULL */
     dice_progress_fn *progress; /* the host's */
     void *progress_data;
@@ -117,10 +119,16 @@ static bool solve_next(struct traversal *traversal, enum need need) {
     dice_context *context = traversal->context;
     const struct cost before = context->used;
     struct solved_roll solved = {.index = scattered(traversal->solved++, traversal->count)};
-    if (!(traversal->visitor->solve ? traversal->visitor->solve : dice_grid_solve)(
-            &solved.roll, traversal->grid, solved.index, need, context))
+    const enum attempt by_side =
+        dice_solve_by_side(&solved.roll, &traversal->sides, traversal->grid, solved.index, context);
+    if (by_side == ATTEMPT_FAILED ||
+        (by_side == ATTEMPT_UNSUITED &&
+         !(traversal->visitor->solve ? traversal->visitor->solve : dice_grid_solve)(
+             &solved.roll, traversal->grid, solved.index, need, context)))
         return false;
     assert(solved.roll);
+    const bool may_share = traversal->visitor->asks_decimal &&
+                           !(traversal->visitor->shows_totals && dice_roll_has_total(solved.roll));
     if (solved.roll->notes)
         traversal->notes[solved.index] = dice_copy_string(solved.roll->notes);
     if (traversal->visitor->price)
@@ -134,6 +142,8 @@ static bool solve_next(struct traversal *traversal, enum need need) {
         return false;
     const struct cost after = waits ? cost_sum(context->used, solved.price) : context->used;
     traversal->costliest = cost_max(traversal->costliest, cost_since(after, before));
+    if (may_share)
+        dice_note_solved_alone(&traversal->sides, after.seconds - before.seconds);
     return true;
 }
 
@@ -193,6 +203,7 @@ bool dice_grid_visit(const struct grid *grid, enum need need, const struct grid_
     }
     while (traversal.waiting_count > 0)
         dice_grid_release(traversal.waiting[--traversal.waiting_count].roll, context);
+    dice_shared_sides_free(&traversal.sides);
     dice_set_progress(traversal.progress, traversal.progress_data, context);
     if (ok)
         show_notes(&traversal);

@@ -11,6 +11,8 @@ struct grid_visitor {
     /* In place of dice_grid_solve(), for a visitor that can do with the moments alone; or NULL. */
     bool (*solve)(dice_roll **roll, const struct grid *grid, size_t index, enum need need,
                   dice_context *context);
+    bool asks_decimal; /* of one chance or moment, so the rolls may be those of sides.h */
+    bool shows_totals; /* which those lack */
 };
 
 /* Forecasts, then solves and visits every roll, and shows their notes. The order is scattered, so

@@ -317,8 +317,7 @@ static bool afford_plan(const struct roll_plan *plan, dice_context *context) {
     return false;
 }
 
-static void describe(dice_roll *roll, struct evaluator *evaluator) {
-    const struct model *model = evaluator->model;
+void dice_name_roll(dice_roll *roll, const struct model *model) {
     struct text notes = {0};
     text_put(&notes, model->notes ? model->notes : "");
     text_put(&notes, dice_roll_notes(roll));
@@ -326,7 +325,6 @@ static void describe(dice_roll *roll, struct evaluator *evaluator) {
     roll->notes = dice_text_release(&notes);
     roll->text = dice_copy_string(model->text);
     roll->label = model->label ? dice_copy_string(model->label) : NULL;
-    dice_note_explosions(roll, evaluator);
 }
 
 static bool run_plan(dice_roll **roll, const struct roll_plan *plan, dice_context *context) {
@@ -339,11 +337,12 @@ static bool run_plan(dice_roll **roll, const struct roll_plan *plan, dice_contex
         dice_roll_free(*roll);
         *roll = NULL;
     }
-    if (*roll)
-        describe(*roll, &evaluator);
-    else
+    if (*roll) {
+        dice_name_roll(*roll, plan->model);
+        dice_note_explosions(*roll, &evaluator);
+    } else {
         place_error(&evaluator);
-
+    }
     dice_evaluator_free(&evaluator);
     return *roll != NULL;
 }

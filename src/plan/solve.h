@@ -27,4 +27,7 @@ bool dice_forecast(struct cost *least, const struct model *model, enum need need
  * dice_roll_bytes() for as long as it does. */
 bool dice_solve(dice_roll **roll, const struct model *model, enum need need, dice_context *context);
 
+/* Gives those copies to a roll that was made in another way. */
+void dice_name_roll(dice_roll *roll, const struct model *model);
+
 #endif

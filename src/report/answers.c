@@ -223,7 +223,10 @@ bool dice_answer_question(struct answers *answers, struct report *report) {
     const struct grid_visitor visitor = {
         .price = price,
         .visit = answer_roll,
-        .solve = question->kind == ASK_STATISTICS ? dice_solve_for_statistics : NULL};
+        .solve = question->kind == ASK_STATISTICS ? dice_solve_for_statistics : NULL,
+        .asks_decimal = (question->kind == ASK_CHANCE || asks_one_moment(question)) &&
+                        !layout->pattern && dice_columns_need(layout) == NEED_DECIMALS,
+        .shows_totals = layout->format == DICE_FORMAT_JSON};
     struct inquiry inquiry = {.answers = answers,
                               .report = report,
                               .known_names =

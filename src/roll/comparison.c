@@ -8,7 +8,8 @@
 
 struct comparison {
     struct lazy base;
-    dice_roll *inner;
+    const dice_roll *inner;
+    dice_roll *owned;         /* the same, or NULL */
     struct event parts[2][2]; /* for the outcomes 0 and 1 */
     size_t counts[2];
     bool reduces; /* the total is the least common denominator */
@@ -123,7 +124,7 @@ static bool comparison_moment(struct bounds *moment, const dice_roll *roll, unsi
 }
 
 static void free_comparison(struct lazy *base) {
-    dice_roll_free(((struct comparison *)base)->inner);
+    dice_roll_free(((struct comparison *)base)->owned);
     dice_free(base);
 }
 
@@ -239,7 +240,7 @@ dice_roll *dice_roll_of_comparison(dice_roll *roll, enum operation op, int64_t b
                                      dice_roll_bits(roll),
                                      dice_roll_bytes(roll) + (double)sizeof *comparison,
                                      {0, 0}};
-    comparison->inner = roll;
+    comparison->inner = comparison->owned = roll;
     comparison->reduces = work->uneven;
     sort_sums(comparison, op, bound);
 
@@ -247,4 +248,21 @@ dice_roll *dice_roll_of_comparison(dice_roll *roll, enum operation op, int64_t b
     roll = roll_of(comparison, need, work);
     leave_mpfr(host);
     return roll;
+}
+
+dice_roll *dice_roll_of_threshold(const dice_roll *roll, enum operation op, const mpq_t number) {
+    if (!roll_is_numeric(roll) || (roll->lazy && roll->lazy->methods->set_chance))
+        return NULL;
+    const int64_t first = event_low(dice_sums_of_row(roll, number, DICE_AT_LEAST));
+    const int64_t last = event_high(dice_sums_of_row(roll, number, DICE_AT_MOST));
+    if (first == INT64_MAX || last == INT64_MIN ||
+        ((op == OP_EQUAL || op == OP_UNEQUAL) && first != last))
+        return NULL;
+    struct comparison *comparison = dice_alloc(1, sizeof *comparison);
+    comparison->base = (struct lazy){.methods = &without_total, .bits = dice_roll_bits(roll)};
+    comparison->inner = roll;
+    sort_sums(comparison, op, op == OP_AT_LEAST || op == OP_LESS ? first : last);
+    dice_roll *threshold = dice_roll_of_lazy(&comparison->base, event_between(0, 1), 1);
+    threshold->notes = roll->notes ? dice_copy_string(roll->notes) : NULL;
+    return threshold;
 }

@@ -20,6 +20,11 @@ dice_roll *dice_roll_of_copies(const struct term *terms, size_t count, int64_t o
 dice_roll *dice_roll_of_comparison(dice_roll *roll, enum operation op, int64_t bound,
                                    enum need need, struct work *work);
 
+/* The same for a roll that it only borrows, with its notes, and any number. It has both rows,
+ * though one may be impossible, and no total. NULL, with no error, if sums cannot tell the two
+ * apart. */
+dice_roll *dice_roll_of_threshold(const dice_roll *roll, enum operation op, const mpq_t number);
+
 /* The marked ones among `drawn` of `all`, for marked, drawn <= all <= INT64_MAX. The total is
  * C(all, drawn). */
 dice_roll *dice_roll_of_hypergeometric(uint64_t all, uint64_t marked, uint64_t drawn,
