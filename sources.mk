@@ -336,6 +336,8 @@ library_sources = \
 	src/model/build.h \
 	src/model/affine.c \
 	src/model/affine.h \
+	src/model/comparisons.c \
+	src/model/comparisons.h \
 	src/model/copy.c \
 	src/model/copy.h \
 	src/model/edit.c \
@@ -363,6 +365,8 @@ library_sources = \
 	src/model/rewrite.h \
 	src/model/sink.c \
 	src/model/sink.h \
+	src/model/slope.c \
+	src/model/slope.h \
 	src/model/source.c \
 	src/model/source.h \
 	src/model/store.c \
@@ -370,8 +374,6 @@ library_sources = \
 	src/model/structure.h \
 	src/model/tail_calls.c \
 	src/model/tail_calls.h \
-	src/model/threshold.c \
-	src/model/threshold.h \
 	src/model/unroll.c \
 	src/model/unroll.h \
 	src/model/value.c \

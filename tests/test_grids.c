@@ -187,6 +187,31 @@ START_TEST(rolls_that_share_a_graph_match_single_ones) {
 }
 END_TEST
 
+/* The rolls of a sweep of t, and a question. After the first few, each is an event of one roll. */
+static const char *const SHARED_SIDES[][2] = {
+    {"12d6! >= t", "--sum 1"},
+    {"t/2 + 20 > 12d6! - 7", "--sum 0 --digits 30"},
+    {"12d6!/2 = t/4", "--mean"},
+    {"let r = 40d6 in r + highest(sets(r)) - 90 != t", "--variance"},
+    {"def hit(n, k) = (n)d4!kh9 <= k; hit(20, t)", "--sum 1 --depth 4"},
+    {"def f(x) = if x <= 0 then 0 else 1 + f(x - d6); f(180) < t", "--sum 1"},
+    {"d6!/d4! > t/40", "--sum 1"}};
+
+START_TEST(rolls_that_share_a_side_match_single_ones) {
+    const char *const *words = SHARED_SIDES[_i];
+    char *some = dice_copy_string(
+        shell("dicecalc -q --sweep t=1..90 '%s' %s | sed -n '1p;12p;49,52p;89p' | cut -f 2",
+              words[0], words[1])
+            .out);
+    ck_assert_uint_gt(strlen(some), 30);
+    ck_assert_str_eq(
+        some, shell("for t in 1 12 49 50 51 52 89; do dicecalc -q \"def t = $t; %s\" %s; done",
+                    words[0], words[1])
+                  .out);
+    dice_free(some);
+}
+END_TEST
+
 /* Only one roll reaches the state, and it is not the first to be solved. */
 START_TEST(an_error_in_a_shared_graph_names_its_roll) {
     const struct outcome run =
@@ -210,6 +235,8 @@ Suite *grids_suite(void) {
     tcase_add_test(tests, a_grid_of_recursions_matches_its_single_rolls);
     tcase_add_loop_test(tests, rolls_that_share_a_graph_match_single_ones, 0,
                         COUNT_OF(SHARED_GRAPHS));
+    tcase_add_loop_test(tests, rolls_that_share_a_side_match_single_ones, 0,
+                        COUNT_OF(SHARED_SIDES));
     tcase_add_test(tests, an_error_in_a_shared_graph_names_its_roll);
     return suite;
 }

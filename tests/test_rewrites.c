@@ -110,6 +110,38 @@ START_TEST(arithmetic_on_names_matches_plain_loops) {
 }
 END_TEST
 
+/* Many of these depend only on the sum or the difference of the names, or choose between them. */
+START_TEST(names_that_move_together_match_plain_loops) {
+    static const char *const heads[] = {
+        "let x = d5, y = 2d3 in ", "let x = d4/2, z = d6, y = -z in ",
+        "def f(x, y) = if x < y then x else y; let x = d4, y = d5 in f(x, y) - "};
+    static const char *const forms[] = {"x",
+                                        "y",
+                                        "(x - y)",
+                                        "(max(x, y) - min(y, x + 1))",
+                                        "(2*x > y*2 + 1)",
+                                        "(-x - y)",
+                                        "($ - $)",
+                                        "($ + $)",
+                                        "(3 * $)",
+                                        "($ * $)",
+                                        "abs($)",
+                                        "min($, $)",
+                                        "($ >= $)",
+                                        "(floor(abs($)) % 3)d2",
+                                        "(x + d4 > $)",
+                                        "($ = 7 - d3 - y + d2)",
+                                        "(let w = $ in w - $)",
+                                        "($ given x != y + 1)",
+                                        "(if x > y then x else y)",
+                                        "(if x <= y + 1 then y + 1 else x)",
+                                        "(if y >= x then x else y)",
+                                        "(if x = y then x else y)",
+                                        "(if x < y then $ else $)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 6, COUNT_OF(forms));
+}
+END_TEST
+
 START_TEST(quotients_of_names_match_plain_loops) {
     static const char *const heads[] = {"let x = d17, y = d18/2 in ",
                                         "let x = 2*d17 - 17, y = -d16 in ",
@@ -640,8 +672,8 @@ END_TEST
 
 /* The argument `a` is often an accumulator, and the calls are often in products. */
 START_TEST(moments_of_recursions_match_tables) {
-    static const char *const ends[] = {"a",   "a",   "a + d2", "1",    "d3 - a",
-                                       "2*a", "a*a", "a > n",  "a > 3"};
+    static const char *const ends[] = {"a",   "a",   "a + d2", "1",     "d3 - a",
+                                       "2*a", "a*a", "a > n",  "a > 3", "min(a + d3, 2 + a)"};
     static const char *const forms[] = {"f(n-1, a + 1)",
                                         "f(n-1, a + d3)",
                                         "f(n - d2, a - n/2)",
@@ -661,6 +693,9 @@ START_TEST(moments_of_recursions_match_tables) {
                                         "(if d3 = 1 then $ else $)",
                                         "(if a > 2 then $ else $)",
                                         "max($, 3)",
+                                        "f(n-1, max(a + d2, d3 + a))",
+                                        "(if a + d2 > 1 + a then $ else $)",
+                                        "(let k = a + d2 in (k - a)d2 + $)",
                                         "(let k = d2 in f(n - k, a + k) + k)"};
     for (int i = 0; i < 400; i++) {
         struct text text = {0};
@@ -777,6 +812,7 @@ Suite *rewrites_suite(void) {
     tcase_add_test(tests, moments_of_rolled_amounts_match_tables);
     tcase_add_test(tests, moments_of_recursions_match_tables);
     tcase_add_test(tests, arithmetic_on_names_matches_plain_loops);
+    tcase_add_test(tests, names_that_move_together_match_plain_loops);
     tcase_add_test(tests, quotients_of_names_match_plain_loops);
     tcase_add_test(tests, names_are_eliminated_through_conditions_and_products);
     tcase_add_test(tests, linear_names_and_trials_match_plain_loops);

@@ -338,6 +338,8 @@ static const char *const FURTHER_ROLLS[] = {
     "8d{0:9, 1, 3}!>0 + d2",
     "binomial(d3!, 1/3)",
     "(d3! - 3) * d4!",
+    "(d3! - 3) * d4! > -4",
+    "12 = d3! * d4! + d2",
     "product(3d3!!)"};
 
 START_TEST(further_rolls_are_exact) {

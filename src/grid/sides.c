@@ -2,8 +2,8 @@
 
 #include "eval/evaluator.h"
 #include "grid/tuning.h"
+#include "model/comparisons.h"
 #include "model/structure.h"
-#include "model/threshold.h"
 #include "number/decimal.h"
 #include "plan/methods.h"
 #include "plan/solve.h"

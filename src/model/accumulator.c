@@ -3,104 +3,21 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "model/edit.h"
-#include "model/marks.h"
 #include "model/sink.h"
+#include "model/slope.h"
 
-/* If the parameter is made greater by c, the value of a node is greater by its slope times c, and
- * nothing else changes. */
-#define NO_SLOPE INT64_MIN
-#define ANY_SLOPE INT64_MAX /* that of a call, until the definition's is known */
-
-enum { STEEPEST = 1000, MOST_VISITS_OF_RECURSION = 2000 };
-
-struct trial {
-    const struct definition *definition;
-    size_t parameter;
-    int64_t slope; /* that the definition is assumed to have, for an induction on its calls */
-    size_t visits;
-};
-
-static int64_t slope_of(const struct node *node, const struct marks *names, struct trial *trial);
-
-static int64_t slope_of_sum(const struct node *sum, const struct marks *names,
-                            struct trial *trial) {
-    int64_t slope = 0;
-    for (size_t i = 0; i < sum->count; i++) {
-        const int64_t own = slope_of(sum->operands[i], names, trial);
-        if (magnitude(own) > STEEPEST)
-            return own == ANY_SLOPE ? own : NO_SLOPE;
-        slope += is_subtracted(sum, i) ? -own : own;
-    }
-    return slope;
-}
-
-static int64_t slope_of_product(const struct node *product, const struct marks *names,
-                                struct trial *trial) {
-    const bool number_first = product->operands[0]->kind == NODE_NUMBER;
-    const struct node *number = product->operands[!number_first];
-    if (product->count > 2 || product->links[1].op != OP_MULTIPLY || number->kind != NODE_NUMBER ||
-        magnitude(number->number) > STEEPEST)
-        return NO_SLOPE;
-    const int64_t slope = slope_of(product->operands[number_first], names, trial);
-    return magnitude(slope) > STEEPEST ? NO_SLOPE : slope * number->number;
-}
-
-static int64_t slope_of_call(const struct node *call, const struct marks *names,
-                             struct trial *trial) {
-    if (call->definition != trial->definition)
-        return NO_SLOPE;
-    for (size_t i = 0; i < call->count; i++)
-        if (i != trial->parameter && needs_marked(call->operands[i], names))
-            return NO_SLOPE;
-    const int64_t slope = slope_of(call->operands[trial->parameter], names, trial);
-    return magnitude(slope) > STEEPEST ? NO_SLOPE
-           : trial->slope == ANY_SLOPE ? ANY_SLOPE
-                                       : slope * trial->slope;
-}
-
-static int64_t slope_of(const struct node *node, const struct marks *names, struct trial *trial) {
-    if (!needs_marked(node, names))
-        return 0;
-    if (++trial->visits > MOST_VISITS_OF_RECURSION || node->is_throw)
-        return NO_SLOPE;
-    if (node->kind == NODE_NEGATE || is_sum(node))
-        return slope_of_sum(node, names, trial);
-    const struct node *const *operands = node->operands;
-    switch (node->kind) {
-    case NODE_VARIABLE:
-        return node->numeric ? mark_of(node->slot, names) : NO_SLOPE;
-    case NODE_CHAIN:
-        return slope_of_product(node, names, trial);
-    case NODE_CALL:
-        return slope_of_call(node, names, trial);
-    case NODE_LET: {
-        const struct marks own = {node->slot, slope_of(operands[0], names, trial), names};
-        return own.mark == NO_SLOPE ? NO_SLOPE : slope_of(operands[1], &own, trial);
-    }
-    case NODE_IF: {
-        const int64_t then = slope_of(operands[1], names, trial);
-        const int64_t otherwise = slope_of(operands[2], names, trial);
-        return needs_marked(operands[0], names)              ? NO_SLOPE
-               : then == ANY_SLOPE                           ? otherwise
-               : then == otherwise || otherwise == ANY_SLOPE ? then
-                                                             : NO_SLOPE;
-    }
-    case NODE_GIVEN:
-        return needs_marked(operands[1], names) ? NO_SLOPE : slope_of(operands[0], names, trial);
-    default:
-        return NO_SLOPE;
-    }
-}
+enum { MOST_VISITS_OF_RECURSION = 2000 };
 
 /* Whether the node is small, and calls no other definition of the same cycle. */
-static bool calls_only_itself(const struct node *node, struct trial *trial) {
+static bool calls_only_itself(const struct node *node, const struct definition *definition,
+                              size_t *visits) {
     if (!node->recursive)
         return true;
-    bool only = ++trial->visits <= MOST_VISITS_OF_RECURSION &&
-                (node->kind != NODE_CALL || node->definition == trial->definition ||
-                 node->definition->cycle != trial->definition->cycle);
+    bool only = ++*visits <= MOST_VISITS_OF_RECURSION &&
+                (node->kind != NODE_CALL || node->definition == definition ||
+                 node->definition->cycle != definition->cycle);
     for (size_t i = 0; only && i < node->count; i++)
-        only = calls_only_itself(node->operands[i], trial);
+        only = calls_only_itself(node->operands[i], definition, visits);
     return only;
 }
 
@@ -108,12 +25,10 @@ static bool calls_only_itself(const struct node *node, struct trial *trial) {
 static int64_t slope_in(const struct node *body, const struct definition *definition,
                         size_t parameter) {
     const struct marks name = {definition->first_slot + parameter, 1, NULL};
-    const int64_t slope =
-        slope_of(body, &name, &(struct trial){definition, parameter, ANY_SLOPE, 0});
-    return magnitude(slope) <= STEEPEST &&
-                   slope == slope_of(body, &name, &(struct trial){definition, parameter, slope, 0})
-               ? slope
-               : 0;
+    struct slope_trial trial = {MOST_VISITS_OF_RECURSION, definition, parameter, ANY_SLOPE};
+    const int64_t slope = trial.slope = dice_slope_of(body, &name, &trial);
+    trial.visits = MOST_VISITS_OF_RECURSION;
+    return magnitude(slope) <= STEEPEST && slope == dice_slope_of(body, &name, &trial) ? slope : 0;
 }
 
 /* ---- The new definition. ---- */
@@ -266,7 +181,7 @@ struct accumulation dice_accumulation_of(struct model *model, const struct defin
                                          const struct node *body) {
     struct accumulation result = {
         definition, .slopes = dice_alloc(definition->parameter_count, sizeof *result.slopes)};
-    const bool taken = calls_only_itself(body, &(struct trial){.definition = definition}) &&
+    const bool taken = calls_only_itself(body, definition, &(size_t){0}) &&
                        (take_out_accumulators(&result, model, definition, body) ||
                         take_out_end(&result, model, definition, body));
     if (!taken && body != definition->body)

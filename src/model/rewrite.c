@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "model/accumulator.h"
 #include "model/additive.h"
+#include "model/comparisons.h"
 #include "model/edit.h"
 #include "model/gather.h"
 #include "model/hoist.h"
@@ -22,8 +23,8 @@ struct rewriter {
     const struct node **simplified; /* by the id of a node of the base; or NULL */
     struct recursion *recursions;   /* by the id of a recursive definition of the base */
     size_t base_count;
-    size_t depth; /* of the root and of the recursive bodies around the present node */
-    size_t visits;
+    size_t depth;  /* of the root and of the recursive bodies around the present node */
+    size_t visits; /* that are left */
     bool lifts;
     bool in_recursion; /* where a call stays a call, so that the states share its table */
     const struct node *moments_of; /* the root, if only its moments are wanted */
@@ -118,14 +119,16 @@ static const struct node *move_lets(struct rewriter *rewriter, const struct node
     const struct node *body =
         move_lets(rewriter, regrouped(model, node->operands[1]), lets, moved, in_place);
     *in_place = dice_with_operands(model, node, (const struct node *[]){value, *in_place});
-    const struct node *result =
-        needs_slot(body, node->slot) ? dice_sink_let(model, node->slot, value, body) : NULL;
-    *moved += result != NULL;
-    ++*lets;
-    if (!result &&
-        (result = dice_merge_lets(model, node->slot, value, body, &rewriter->visits)) != NULL)
+    const struct node *result = dice_merge_lets(model, node->slot, value, body, &rewriter->visits);
+    if (result)
         *moved += 2;
-    return result ? result : dice_with_operands(model, node, (const struct node *[]){value, body});
+    else if (needs_slot(body, node->slot))
+        *moved += (result = dice_sink_let(model, node->slot, value, body)) != NULL;
+    ++*lets;
+    return result ? result
+                  : dice_with_operands(model, node,
+                                       (const struct node *[]){
+                                           value, dice_isolate_rolls(model, body, node->slot)});
 }
 
 static bool is_polynomial(const struct node *node) {
@@ -277,7 +280,9 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
             ? simplify_lets(rewriter, node)
             : sink_reading(rewriter->model,
                            simplify_operands(rewriter, as_copies(rewriter->model, node)));
-    result = dice_regroup_copies(rewriter->model, dice_move_to_ends(rewriter->model, result));
+    result = dice_regroup_copies(
+        rewriter->model,
+        dice_move_to_ends(rewriter->model, dice_as_extreme(rewriter->model, result)));
     result = dice_hoist(rewriter->model, name_pair(rewriter->model, result));
     result = rewriter->moments_of ? name_base(rewriter->model, result) : result;
     if (is_old)
@@ -292,7 +297,7 @@ static const struct model *simplified_from(struct model *model, const struct nod
                                 dice_alloc(model->definition_count, sizeof(struct recursion)),
                                 model->node_count,
                                 root->depth,
-                                0,
+                                MOST_REWRITE_VISITS,
                                 dice_may_lift_lets(model),
                                 false,
                                 for_moments ? root : NULL};

@@ -7,6 +7,7 @@
 #include "model/additive_parts.h"
 #include "model/affine.h"
 #include "model/places.h"
+#include "model/slope.h"
 
 /* ---- Moving a let down to its uses. ---- */
 
@@ -326,70 +327,25 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
 
 /* ---- Two names that are only ever used in one combination. ---- */
 
-struct combination {
-    size_t slots[2];
-    int64_t ratio; /* of the second's coefficient to the first's; 0 until one is met */
-    size_t *visits;
-};
-
-static bool uses_alike(const struct node *node, struct combination *combination);
-
-/* Adds `sign` times the node's coefficients. */
-static bool add_coefficients(int64_t coefficients[2], int64_t sign, const struct node *node,
-                             struct combination *combination) {
-    if (node->kind == NODE_VARIABLE) {
-        for (int i = 0; i < 2; i++)
-            coefficients[i] += node->slot == combination->slots[i] ? sign : 0;
-        return true;
-    }
-    if (node->kind != NODE_NEGATE && !is_sum(node))
-        return uses_alike(node, combination);
-    for (size_t i = 0; i < node->count; i++) {
-        if (++*combination->visits > MOST_REWRITE_VISITS ||
-            !add_coefficients(coefficients, is_subtracted(node, i) ? -sign : sign,
-                              node->operands[i], combination))
-            return false;
-    }
-    return true;
-}
-
-static bool uses_alike(const struct node *node, struct combination *combination) {
-    if (!needs_slot(node, combination->slots[0]) && !needs_slot(node, combination->slots[1]))
-        return true;
-    int64_t coefficients[2] = {0, 0};
-    bool alike = ++*combination->visits <= MOST_REWRITE_VISITS;
-    if (is_comparing(node))
-        alike = alike && add_coefficients(coefficients, 1, node->operands[0], combination) &&
-                add_coefficients(coefficients, -1, node->operands[1], combination);
-    else if (node->kind == NODE_VARIABLE || is_sum(node))
-        alike = alike && add_coefficients(coefficients, 1, node, combination);
-    else
-        for (size_t i = 0; alike && i < node->count; i++)
-            alike = uses_alike(node->operands[i], combination);
-    if (!alike || (coefficients[0] == 0 && coefficients[1] == 0))
-        return alike;
-    if (magnitude(coefficients[0]) != magnitude(coefficients[1]))
-        return false;
-    const int64_t ratio = coefficients[0] == coefficients[1] ? 1 : -1;
-    alike = combination->ratio != -ratio;
-    combination->ratio = ratio;
-    return alike;
-}
-
 const struct node *dice_merge_lets(struct model *model, size_t slot, const struct node *value,
                                    const struct node *inner, size_t *visits) {
     if (inner->kind != NODE_LET)
         return NULL;
     const struct node *second = inner->operands[0];
-    struct combination combination = {.slots = {slot, inner->slot}};
-    combination.visits = visits;
+    const struct node *body = inner->operands[1];
     if (!second->random || needs_slot(second, slot) || !dice_is_numeric(value) ||
-        !dice_is_numeric(second) || !uses_alike(inner->operands[1], &combination) ||
-        combination.ratio == 0)
+        !dice_is_numeric(second) || !needs_slot(body, slot) || !needs_slot(body, inner->slot))
         return NULL;
-    return dice_model_let(
-        model, slot,
-        dice_model_pair(model, value, combination.ratio > 0 ? OP_ADD : OP_SUBTRACT, second),
-        dice_model_let(model, inner->slot, dice_model_number(model, 0, second->at),
-                       inner->operands[1]));
+    /* The body must stay the same while the second name goes to 0 and the first makes up for it. */
+    for (int64_t sign = 1; sign >= -1; sign -= 2) {
+        const struct marks names = {slot, sign, &(struct marks){inner->slot, -1, NULL}};
+        struct slope_trial trial = {.visits = *visits};
+        const bool stays = dice_slope_of(body, &names, &trial) == 0;
+        *visits = trial.visits;
+        if (stays)
+            return dice_model_let(
+                model, slot, dice_model_pair(model, value, sign > 0 ? OP_ADD : OP_SUBTRACT, second),
+                dice_model_let(model, inner->slot, dice_model_number(model, 0, second->at), body));
+    }
+    return NULL;
 }

@@ -9,7 +9,7 @@ const struct node *dice_sink_let(struct model *model, size_t slot, const struct 
                                  const struct node *node);
 
 /* `let a = A, b = B in f(a - b)` is `let a = A - B, b = 0 in f(a - b)`. NULL if that does not
- * apply. It counts the nodes that it looks at in `visits`. */
+ * apply. It counts `visits` down for the nodes that it looks at. */
 const struct node *dice_merge_lets(struct model *model, size_t slot, const struct node *value,
                                    const struct node *inner, size_t *visits);
 

@@ -75,3 +75,17 @@ bool dice_structure_put_node(struct structure *structure, const struct node *nod
         ok = dice_structure_put_node(structure, node->operands[i]);
     return ok;
 }
+
+bool dice_same_structure(const struct node *a, const struct node *b) {
+    enum { LONGEST = 200 };
+    struct structure first = {.longest = LONGEST};
+    struct structure second = {.longest = LONGEST};
+    bool same = a->kind == b->kind && dice_structure_put_node(&first, a) &&
+                dice_structure_put_node(&second, b) && first.length == second.length;
+    for (size_t i = 0; same && i < first.length; i++)
+        same = same_value(first.items[i].value, second.items[i].value) &&
+               first.items[i].count == second.items[i].count;
+    dice_free(first.items);
+    dice_free(second.items);
+    return same;
+}

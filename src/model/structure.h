@@ -23,4 +23,7 @@ bool dice_structure_put_node(struct structure *structure, const struct node *nod
 bool dice_structure_put_definition(struct structure *structure,
                                    const struct definition *definition);
 
+/* False too if they are large. */
+bool dice_same_structure(const struct node *a, const struct node *b);
+
 #endif

@@ -41,6 +41,11 @@ bool dice_gains_by_window(const struct node *node, const struct evaluator *evalu
 enum attempt dice_rows_up_to(struct pmf **pmf, const struct node *node, double size, bool exactly,
                              struct evaluator *evaluator);
 
+/* The method for such a node that is compared with a constant. */
+bool dice_compares_window(const struct node *node, const struct evaluator *evaluator);
+enum attempt dice_compare_in_window(struct pmf **pmf, const struct node *node,
+                                    struct evaluator *evaluator);
+
 /* So many of the least outcomes. If it is `truncated`, the last stands for those above it too. */
 enum attempt dice_phase_type_least_rows(struct pmf **pmf, bool *truncated,
                                         const struct phase_type *roll, uint64_t count,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "eval/keys.h"
+#include "phase/phase.h"
 #include "phase/symbolic.h"
 
 /* Each recursive node that is solved within another takes some kilobytes of the stack. */
@@ -233,11 +234,15 @@ enum attempt dice_solution_of(struct solution **solution, const struct node *nod
     struct solution *whole = *solution = dice_solution_for(session, node, WHOLE);
     if (whole->made)
         return ATTEMPT_DONE;
-    const enum attempt result =
-        node->recursive ? solve_recursion(whole, node, session)
-        : is_open(node, evaluator)
-            ? solve_by_runs(whole, node, false, session)
-            : dice_solve_pmf(whole, dice_evaluate(node, evaluator), evaluator);
+    enum attempt result = node->recursive ? solve_recursion(whole, node, session)
+                          : is_open(node, evaluator)
+                              ? solve_by_runs(whole, node, false, session)
+                              : dice_solve_pmf(whole, dice_evaluate(node, evaluator), evaluator);
+    struct pmf *table = NULL;
+    if (result == ATTEMPT_UNSUITED && dice_compares_window(node, evaluator))
+        result = dice_rows_up_to(&table, node, 1, true, evaluator);
+    if (table)
+        result = dice_solve_pmf(whole, table, evaluator);
     whole->made = result == ATTEMPT_DONE;
     return result;
 }

@@ -129,6 +129,15 @@ bool dice_gains_by_window(const struct node *node, const struct evaluator *evalu
            (node->kind == NODE_LET && repeats_dice(node, evaluator));
 }
 
+bool dice_compares_window(const struct node *node, const struct evaluator *evaluator) {
+    if (!is_comparing(node) || stays_open(node, evaluator) || evaluator->visiting == VISIT_ALL)
+        return false;
+    const bool second = node->operands[1]->random;
+    const struct node *bound = node->operands[!second];
+    return !bound->random && bound->need_count == 0 &&
+           dice_gains_by_window(node->operands[second], evaluator);
+}
+
 static int64_t clamped(int64_t outcome, const void *window) {
     const int64_t size = ((const struct window *)window)->size;
     return max_i64(-size - 1, min_i64(outcome, size + 1));
@@ -226,6 +235,29 @@ static enum attempt rows_of_branches(struct dist **rows, const struct node *let,
     return result == ATTEMPT_DONE ? done_if(*rows) : result;
 }
 
+/* It needs no rows of the rolled side beyond the other. */
+static enum attempt rows_of_comparison(struct dist **rows, const struct node *node,
+                                       const struct window *outer) {
+    struct evaluator *evaluator = outer->evaluator;
+    const bool second = node->operands[1]->random;
+    struct value bound;
+    if (!dice_value_of(&bound, node->operands[!second], evaluator))
+        return ATTEMPT_FAILED;
+    if (bound.kind != VALUE_INTEGER || (double)magnitude(bound.id) >= MOST_WINDOW)
+        return ATTEMPT_UNSUITED;
+    const struct window window = {(int64_t)magnitude(bound.id), outer->exactly, evaluator};
+    struct dist *sides[2] = {NULL, NULL};
+    sides[!second] = dice_dist_point(bound.id);
+    enum attempt result = rows_of(&sides[second], node->operands[second], &window);
+    if (result == ATTEMPT_DONE) {
+        *rows = dice_dist_combine(sides[0], node->links[1].op, sides[1], &evaluator->work);
+        result = done_if(*rows);
+    }
+    dice_dist_free(sides[0]);
+    dice_dist_free(sides[1]);
+    return result;
+}
+
 static enum attempt rows_of_whole(struct dist **rows, const struct node *node,
                                   const struct window *window) {
     struct evaluator *evaluator = window->evaluator;
@@ -251,6 +283,8 @@ static enum attempt rows_of_whole(struct dist **rows, const struct node *node,
 static enum attempt rows_of(struct dist **rows, const struct node *node,
                             const struct window *window) {
     const struct evaluator *evaluator = window->evaluator;
+    if (dice_compares_window(node, evaluator))
+        return rows_of_comparison(rows, node, window);
     enum attempt result = ATTEMPT_UNSUITED;
     if (window->exactly && dice_exploding_dice_in(node, evaluator) > 0)
         result = dice_rows_of_long_sum(rows, node->operands[0], window->size, window->evaluator);
@@ -280,4 +314,9 @@ enum attempt dice_rows_up_to(struct pmf **pmf, const struct node *node, double s
         return made(pmf, dice_pmf_of_numbers(rows, evaluator));
     dice_dist_free(rows);
     return result;
+}
+
+enum attempt dice_compare_in_window(struct pmf **pmf, const struct node *node,
+                                    struct evaluator *evaluator) {
+    return dice_rows_up_to(pmf, node, 1, false, evaluator);
 }
