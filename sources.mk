@@ -596,6 +596,8 @@ library_sources = \
 	src/roll/tuples.h \
 	src/roll/ways.c \
 	src/roll/ways.h \
+	src/sums/binomial_mean.c \
+	src/sums/binomial_mean.h \
 	src/sums/contour.c \
 	src/sums/contour.h \
 	src/sums/copies.c \

@@ -322,6 +322,8 @@ static const char *const everyday_rolls[] = {
     "(40d6)d6",
     "matched(130d5, 2)",
     "count(sets(150d8), 2)",
+    "count(distinct(700d900))",
+    "count(distinct(900d700))",
     "let r = 70d16 in count(sets(r), 2) - straight(r)",
     "draw(140, deck{1..4:120})",
     "(90d6kh40 + 90d8kl40) * 2",

@@ -2,6 +2,7 @@
  * number has a short table of its own, even where the sum has none that could be found. */
 #include "fold/builder.h"
 #include "fold/fold.h"
+#include "sums/binomial_mean.h"
 #include "sums/named.h"
 
 static bool is_linear(size_t number, const struct fold_query *query) {
@@ -178,7 +179,71 @@ static bool add_mean(mpq_t mean, const mpz_t factor, const int64_t *table, size_
 }
 
 /* With `tails`, each face adds its excess over the face below for all that show it or more. */
+static int64_t factor_of(size_t face, bool tails, const struct fold *fold) {
+    return fold->kind == FOLD_SET_SUM
+               ? 1
+               : fold->numbers[face] - (tails && face > 0 ? fold->numbers[face - 1] : 0);
+}
+
+/* The dice of the fold's stage or of its one operand, if they are just as they were dealt. */
+static const struct generator *plain_dice(const struct fold_query *query) {
+    const struct stage *stage = &query->stages[query->folds->stage];
+    if (stage->kind == STAGE_DISTINCT || stage->kind == STAGE_MATCHED || stage->kind == STAGE_KEPT)
+        stage = &query->stages[stage->from];
+    return stage->kind == STAGE_DEALT && query->generators[stage->from].dealing != DEAL_CARDS
+               ? &query->generators[stage->from]
+               : NULL;
+}
+
+/* What the fold adds up for a face, when so many of those dice show it. */
+static int64_t added_for(int64_t shown, const void *data) {
+    const struct fold_query *query = data;
+    const struct stage *stage = &query->stages[query->folds->stage];
+    if (stage->kind != STAGE_DEALT)
+        shown = reshape(shown, &(struct reshaping){stage, (int64_t)plain_dice(query)->most});
+    return query->folds->kind == FOLD_SET_SUM ? query->folds->numbers[shown] : shown;
+}
+
+/* Such dice need no tables, and faces that are as likely have the same term. */
+static bool sum_over_plain_dice(mpq_t mean, bool tails, const struct builder *builder) {
+    const struct generator *dice = plain_dice(&builder->query);
+    const struct dist *faces = dice->faces;
+    struct work *work = &builder->evaluator->work;
+    const double bits = (double)dice->most * dist_bits(faces);
+    const struct cost cost = dice_number_cost(bits);
+    if (!dice_work_charge(work,
+                          cost.seconds + gcd_seconds(bits) + (double)dice->most * CALL_SECONDS,
+                          4 * cost.memory))
+        return false;
+    struct count_function added = {added_for, &builder->query, .dice = (int64_t)dice->most};
+    dice_find_line(&added);
+    mpq_set_ui(mean, 0, 1);
+    dice_power(mpq_denref(mean), faces->total, dice->most);
+    mpz_t marked, last, term, factor;
+    mpz_inits(marked, last, term, factor, NULL);
+    const double repeats = work->repeats;
+    bool ok = true;
+    for (size_t face = faces->length; ok && face-- > 0;) {
+        mpz_mul_ui(marked, marked, tails);
+        mpz_add(marked, marked, faces->weights[face]);
+        set_i64(factor, factor_of(face, tails, builder->query.folds));
+        if (mpz_sgn(factor) != 0 && mpz_cmp(marked, last) != 0) {
+            work->repeats = tails ? repeats_within(repeats, face + 1) : repeats;
+            ok = dice_binomial_sum(term, &added, marked, faces->total, mpq_denref(mean), work);
+            mpz_set(last, marked);
+        }
+        mpz_addmul(mpq_numref(mean), factor, term);
+        ok = ok && dice_work_spend(work, pass_seconds(bits));
+    }
+    work->repeats = repeats;
+    mpq_canonicalize(mean);
+    mpz_clears(marked, last, term, factor, NULL);
+    return ok;
+}
+
 static bool sum_over_faces(mpq_t mean, bool tails, const struct builder *builder) {
+    if (plain_dice(&builder->query))
+        return sum_over_plain_dice(mean, tails, builder);
     const struct fold *fold = builder->query.folds;
     const size_t length = builder->query.stages[fold->stage].length;
     const bool by_sets = fold->kind == FOLD_SET_SUM;
@@ -192,9 +257,7 @@ static bool sum_over_faces(mpq_t mean, bool tails, const struct builder *builder
     work->repeats = repeats_within(repeats, length);
     for (size_t face = length; ok && face-- > 0; marks[face] = tails) {
         marks[face] = true;
-        set_i64(factor,
-                by_sets ? 1
-                        : fold->numbers[face] - (tails && face > 0 ? fold->numbers[face - 1] : 0));
+        set_i64(factor, factor_of(face, tails, fold));
         ok = mpz_sgn(factor) == 0 ||
              add_mean(mean, factor, by_sets ? fold->numbers : NULL, fold->stage, marks, builder);
     }

@@ -1,6 +1,11 @@
 /* Closed forms for fair dice, where it does not matter which face is which. */
 #include "pool/generator.h"
 
+#include "distribution/vector.h"
+
+/* No gain this small is worth the loss of exact counts. */
+#define SLIGHT_SECONDS 1e-3
+
 struct cost dice_covering_cost(const struct dist *counts, uint64_t faces) {
     const uint64_t dice = (uint64_t)dist_max(counts);
     const double rows = (double)min_u64(dice, faces) + 1;
@@ -40,11 +45,59 @@ struct dist *dice_covering_counts(const struct dist *counts, uint64_t faces, str
     return ok ? result : replacing(result, NULL);
 }
 
+/* Each die shows one of the j faces so far, or one of the others. Nothing is subtracted, so this
+ * may round. Place j - 1 has the ways for j faces. */
+static struct dist *faces_shown_by_turns(uint64_t count, uint64_t faces,
+                                         struct number_system arithmetic, struct work *work) {
+    const size_t rows = to_size(min_u64(count, faces));
+    enum { WAYS, NEXT, SHOWN, UNSEEN, VECTORS };
+    struct vector vectors[VECTORS];
+    for (int i = 0; i < VECTORS; i++)
+        vectors[i] = dice_vector_new(arithmetic, rows);
+    mpz_t number;
+    mpz_init(number);
+    for (size_t j = 1; j <= rows; j++) {
+        set_u64(number, j);
+        dice_slice_set(slice_at(&vectors[SHOWN], j - 1), number);
+        set_u64(number, faces - j);
+        dice_slice_set(slice_at(&vectors[UNSEEN], j - 1), number);
+    }
+    set_u64(number, faces);
+    dice_slice_set(slice_at(&vectors[WAYS], 0), number);
+    mpz_clear(number);
+    bool ok = true;
+    for (uint64_t dice = 1; ok && dice < count; dice++) {
+        const size_t length = to_size(min_u64(dice, rows));
+        const struct slice ways = slice_at(&vectors[WAYS], 0);
+        dice_slice_clear(slice_at(&vectors[NEXT], 0), length);
+        dice_slice_add_products(slice_at(&vectors[NEXT], 0), ways, slice_at(&vectors[SHOWN], 0),
+                                length);
+        dice_slice_add_products(slice_at(&vectors[NEXT], 1), ways, slice_at(&vectors[UNSEEN], 0),
+                                min_size(length, rows - 1));
+        const struct vector done = vectors[WAYS];
+        vectors[WAYS] = vectors[NEXT];
+        vectors[NEXT] = done;
+        ok = dice_work_spend(work, 2 * (double)length * dice_multiply_seconds(arithmetic, 64));
+    }
+    struct dist *result = ok ? dice_vector_finish(&vectors[WAYS], NULL, 1, 1, work) : NULL;
+    for (int i = 0; i < VECTORS; i++)
+        dice_vector_free(&vectors[i]);
+    return result;
+}
+
 struct dist *dice_faces_shown(uint64_t count, uint64_t faces, struct work *work) {
     struct dist *dice = dice_dist_point((int64_t)count);
-    struct dist *ways = replacing(dice, dice_covering_counts(dice, faces, work));
-    const double rows = ways ? (double)ways->length : 0;
+    const double rows = (double)min_u64(count, faces);
     const double bits = (double)count * log2((double)faces);
+    const struct number_system arithmetic = dice_arithmetic_for(bits, 64, work);
+    struct cost by_turns = dice_vector_cost(arithmetic, rows);
+    by_turns.seconds += (2 * (double)count - rows) * rows * dice_multiply_seconds(arithmetic, 64);
+    if (is_rounded(arithmetic) &&
+        by_turns.seconds + SLIGHT_SECONDS < dice_covering_cost(dice, faces).seconds)
+        return replacing(dice, dice_work_afford(work, by_turns.seconds, by_turns.memory)
+                                   ? faces_shown_by_turns(count, faces, arithmetic, work)
+                                   : NULL);
+    struct dist *ways = replacing(dice, dice_covering_counts(dice, faces, work));
     if (!ways || !dice_work_charge(work, rows * dice_product_seconds(bits / 2, bits / 2),
                                    table_bytes(rows, bits) + dice_number_cost(bits).memory))
         return replacing(ways, NULL);
