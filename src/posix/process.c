@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #ifdef __GLIBC__
@@ -98,13 +99,23 @@ static void fill_standard_descriptors(void) {
             _exit(DICE_SYSTEM_ERROR);
 }
 
+/* Tables come and go, and a page that was given back costs a fault when it is next used. A job that
+ * outgrows the first megabytes of the heap gets huge pages, with one fault for 512. */
+static void prepare_heap(void) {
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+    enum { HUGE_PAGE = 1 << 21, PAD = 1 << 24 };
+    mallopt(M_TOP_PAD, PAD);
+    mallopt(M_MMAP_THRESHOLD, 1 << 22);
+    char *block = malloc(HUGE_PAGE);
+    if (block)
+        (void)madvise(block + HUGE_PAGE - (uintptr_t)block % HUGE_PAGE, PAD, MADV_HUGEPAGE);
+    free(block);
+#endif
+}
+
 void prepare_process(void) {
     fill_standard_descriptors();
-#ifdef __GLIBC__
-    /* Tables come and go, and a page that was given back costs a fault when it is next used. */
-    mallopt(M_TOP_PAD, 1 << 22);
-    mallopt(M_MMAP_THRESHOLD, 1 << 22);
-#endif
+    prepare_heap();
     mp_set_memory_functions(allocate, reallocate, NULL);
     for (size_t i = 0; i < sizeof ending_signals / sizeof *ending_signals; i++)
         tidy_before(ending_signals[i]);
