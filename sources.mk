@@ -298,14 +298,14 @@ library_sources = \
 	src/markov/absorption.c \
 	src/markov/absorption.h \
 	src/markov/ball.h \
-	src/markov/band.c \
-	src/markov/band.h \
 	src/markov/bellman.c \
 	src/markov/bellman.h \
 	src/markov/chain.c \
 	src/markov/chain.h \
 	src/markov/classify.c \
 	src/markov/classify.h \
+	src/markov/factors.c \
+	src/markov/factors.h \
 	src/markov/flow.c \
 	src/markov/flow.h \
 	src/markov/graph.c \
@@ -317,8 +317,6 @@ library_sources = \
 	src/markov/linear.h \
 	src/markov/means.c \
 	src/markov/means.h \
-	src/markov/modular.c \
-	src/markov/modular.h \
 	src/markov/moments.c \
 	src/markov/outcomes.h \
 	src/markov/policy.c \

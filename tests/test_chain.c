@@ -1,7 +1,7 @@
 #include "suites.h"
 
+#include "markov/factors.h"
 #include "markov/means.h"
-#include "markov/modular.h"
 #include "markov/outcomes.h"
 #include "sums/raw_moments.h"
 #include "support.h"

@@ -20,6 +20,13 @@ static const char *const ANSWERS[][3] = {
        p^2). */
     {"def f(n) = if n = 0 then 1 else if d4 = 1 then 0 else f(n-1) or f(n-1); f(100)", "--mean",
      "0.666666666666667\n"},
+    /* Bold play is best against the house. From 3/8 of the goal it wins with p^2 (2 - p). */
+    {"def f(m) = if m = 0 or m = 128 then m/128 else best(b in 1..min(m, 128 - m), f(m + "
+     "b*d{1:18, -1:19})); f(48)",
+     "--mean --digits 12", "0.358201883403\n"},
+    /* Against a drift of 1/37 a step, the far end is as good as never reached. */
+    {"def f(n) = if n = 0 or n = 8000 then 0 else 1 + f(n + d{1:18, -1:19}); f(4000)", "--mean",
+     "148000\n"},
     {WALK "walk(1)", "--counts", "0\t3\n1\t4\n"},
     {WALK "walk(1) + walk(1)", "--sum 2 --exact", "16/49\n"},
     {WALK "{walk(1), walk(1)}kh1", "--sum 0 --exact", "9/49\n"},
@@ -312,7 +319,7 @@ END_TEST
 
 /* Graphs that are solved in pairs of doubles: with many small cycles, with one that needs
  * multigrid, with three outcomes and a condition, with a chance far below the least double, with a
- * wide band, and with long weights. */
+ * drift, and with long weights. */
 START_TEST(bounded_means_print_the_digits_of_exact_ones) {
     static const char *const questions[] = {
         "'def f(a, b) = if b <= 0 then 1 else if a <= 0 then 0 else f(a - (d20>=11)*d8, b - "

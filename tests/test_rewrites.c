@@ -130,6 +130,8 @@ START_TEST(names_that_move_together_match_plain_loops) {
                                         "($ >= $)",
                                         "(floor(abs($)) % 3)d2",
                                         "(x + d4 > $)",
+                                        "(d5 <= $)",
+                                        "($ != d(2*x + 1))",
                                         "($ = 7 - d3 - y + d2)",
                                         "(let w = $ in w - $)",
                                         "($ given x != y + 1)",

@@ -23,6 +23,47 @@ static struct pmf *numbered_die(const struct node *node, struct evaluator *evalu
     return dice_pmf_of_numbers(die, evaluator);
 }
 
+/* The NODE_DIE of a side such as `d20`, or NULL. */
+static const struct node *lone_die(const struct node *side) {
+    const struct node *copies = side->kind == NODE_TOTAL ? side->operands[0] : side;
+    return copies->kind == NODE_COPIES && copies->operands[0]->kind == NODE_NUMBER &&
+                   copies->operands[0]->number == 1 && copies->operands[1]->kind == NODE_DIE
+               ? copies->operands[1]
+               : NULL;
+}
+
+bool dice_compares_die(const struct node *node, const struct evaluator *evaluator) {
+    if (!is_comparing(node) || evaluator->visiting == VISIT_ALL)
+        return false;
+    const bool second = node->operands[1]->random;
+    return lone_die(node->operands[second]) && !node->operands[!second]->random;
+}
+
+enum attempt dice_count_passing_faces(struct pmf **pmf, const struct node *node,
+                                      struct evaluator *evaluator) {
+    const bool second = node->operands[1]->random;
+    int64_t sides = 0;
+    struct value bound;
+    if (!dice_sides_of(&sides, lone_die(node->operands[second]), evaluator) ||
+        !dice_value_of(&bound, node->operands[!second], evaluator))
+        return ATTEMPT_FAILED;
+    if (bound.kind != VALUE_INTEGER)
+        return ATTEMPT_UNSUITED;
+    const int64_t below = bound.id < 1 ? 0 : min_i64(bound.id - 1, sides);
+    const int64_t at = bound.id >= 1 && bound.id <= sides;
+    const int64_t faces[] = {below, at, sides - below - at};
+    int64_t passing = 0;
+    for (int i = 0; i < 3; i++)
+        passing += dice_compares(second ? 1 - i : i - 1, node->links[1].op, 0) ? faces[i] : 0;
+    mpz_t ways, total;
+    mpz_inits(ways, total, NULL);
+    set_i64(ways, passing);
+    set_i64(total, sides);
+    *pmf = dice_pmf_of_numbers(dice_dist_chance(ways, total), evaluator);
+    mpz_clears(ways, total, NULL);
+    return done_if(*pmf);
+}
+
 /* Finds the least number that makes every weight whole, and affords the faces. */
 static bool scale_of(mpz_t scale, const struct node *node, struct evaluator *evaluator) {
     mpq_t weight;

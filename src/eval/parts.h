@@ -161,6 +161,13 @@ enum attempt dice_tuples_repeat(struct pmf **sum, const struct pmf *die, uint64_
 struct pmf *dice_evaluate_die(const struct node *die, struct evaluator *evaluator);
 bool dice_sides_of(int64_t *sides, const struct node *die, struct evaluator *evaluator);
 
+/* The method for one fair die against a number, which each state of a recursion may have its own
+ * of.
+ */
+bool dice_compares_die(const struct node *node, const struct evaluator *evaluator);
+enum attempt dice_count_passing_faces(struct pmf **pmf, const struct node *node,
+                                      struct evaluator *evaluator);
+
 /* The die under a reroll or an explosion: parts[1] has the faces that pass its test, and parts[0]
  * the others. Either may be empty; on failure both are NULL. */
 bool dice_split_die(struct pmf *parts[2], const struct node *node, struct evaluator *evaluator);

@@ -2,7 +2,7 @@
 #ifndef DICE_MARKOV_LIFTING_H
 #define DICE_MARKOV_LIFTING_H
 
-#include "markov/modular.h"
+#include "markov/factors.h"
 
 /* Replaces b by the numerators of x, over their least common denominator. Unless `wanted` is
  * NULL, only those are found, and the others become 0. */

@@ -1,17 +1,16 @@
 /* Generalised conjugate residuals (GCR), with a Gauss-Seidel sweep as the preconditioner. If all
  * cycles pass through k unknowns, as in most games, that is exact after k + 1 sweeps.
  *
- * A random walk mixes too slowly for sweeps. One along a line has a narrow band, and is solved by
- * elimination. Otherwise unknowns are aggregated, in fours, into ever coarser equations, and each
- * level corrects the one above it by two steps of the same method. This is Notay's K-cycle
- * multigrid. */
+ * A random walk mixes too slowly for sweeps. Then unknowns are aggregated, in fours, into ever
+ * coarser equations, and each level corrects the one above it by two steps of the same method.
+ * This is Notay's K-cycle multigrid. It does badly on a walk that drifts along a line, but that
+ * leaves sparse factors. */
 #include "markov/linear.h"
 
 #include <float.h>
 #include <string.h>
 
 #include "base/components.h"
-#include "base/integer.h"
 #include "base/memory.h"
 #include "markov/tuning.h"
 
@@ -36,10 +35,12 @@ void dice_linear_clear(struct linear *linear) {
     if (linear->count > FEW_EQUATIONS) {
         free_level(linear->coarser);
         dice_free(linear->aggregates);
+        dice_factors_free(&linear->sparse);
         linear->coarser = NULL;
         linear->aggregates = NULL;
     }
-    linear->count = linear->entry_count = linear->band.count = 0;
+    linear->count = linear->entry_count = 0;
+    linear->factored = linear->fills = false;
 }
 
 void dice_linear_free(struct linear *linear) {
@@ -47,7 +48,6 @@ void dice_linear_free(struct linear *linear) {
     dice_free(linear->rows);
     dice_free(linear->entries);
     dice_free(linear->vectors);
-    dice_band_free(&linear->band);
 }
 
 static const struct linear_entry *first_entry(const struct linear *linear, size_t row) {
@@ -58,10 +58,39 @@ static const struct linear_entry *end_of_entries(const struct linear *linear, si
     return linear->entries + linear->rows[row].end;
 }
 
+/* ---- Few equations. ---- */
+
+/* The diagonal dominates, so there is no pivoting. It ends up holding the reciprocals. */
+static void factor(struct linear *linear) {
+    const size_t count = linear->count;
+    for (size_t i = 0; i < count; i++) {
+        double *row = linear->factors[i];
+        memset(row, 0, sizeof linear->factors[i]);
+        row[i] = linear->rows[i].diagonal;
+        for (const struct linear_entry *entry = first_entry(linear, i);
+             entry < end_of_entries(linear, i); entry++)
+            row[entry->column] -= entry->value;
+        for (size_t k = 0; k < i; k++) {
+            row[k] *= linear->factors[k][k];
+            for (size_t j = k + 1; j < count; j++)
+                row[j] -= row[k] * linear->factors[k][j];
+        }
+        row[i] = 1 / row[i];
+    }
+    linear->factored = true;
+}
+
 static void eliminate(double *values, struct linear *linear) {
-    if (linear->band.count == 0)
-        dice_band_factor(&linear->band, linear, FEW_EQUATIONS);
-    dice_band_solve(values, &linear->band);
+    if (!linear->factored)
+        factor(linear);
+    for (size_t i = 0; i < linear->count; i++)
+        for (size_t k = 0; k < i; k++)
+            values[i] -= linear->factors[i][k] * values[k];
+    for (size_t i = linear->count; i-- > 0;) {
+        for (size_t j = i + 1; j < linear->count; j++)
+            values[i] -= linear->factors[i][j] * values[j];
+        values[i] *= linear->factors[i][i];
+    }
 }
 
 /* ---- Aggregation. ---- */
@@ -232,22 +261,39 @@ static double minimise(double *x, double *residual, struct linear *linear, size_
     return left;
 }
 
-static bool factor_if_narrow(struct linear *linear, struct work *work) {
-    const double count = (double)linear->count;
-    const double sweep = (double)linear->entry_count + 2 * count;
-    const double widest =
-        fmin(sqrt(BAND_SWEEPS * sweep / count), fmax(SMALL_BAND_ENTRIES, 2 * sweep) / (2 * count));
-    const bool is_narrow = dice_band_factor(&linear->band, linear, to_size(widest));
-    const double width = is_narrow ? (double)linear->band.width : 0;
-    work->spent += 4 * sweep * SWEEP_SECONDS + count * width * width * BAND_SECONDS;
-    return is_narrow;
+static void solve_by_factors(double *values, const struct linear *linear, struct work *work) {
+    dice_factors_solve_doubles(values, &linear->sparse);
+    work->spent += (double)(linear->sparse.multiple_count + linear->count) * SWEEP_SECONDS;
+}
+
+/* Adds the solution for the residual to the values, if the factors are few enough. */
+static enum attempt finish_by_factors(double *values, double *residual, struct linear *linear,
+                                      struct work *work) {
+    const enum attempt result =
+        linear->fills
+            ? ATTEMPT_UNSUITED
+            : dice_factors_in_doubles(
+                  &linear->sparse, linear,
+                  FACTOR_SWEEPS * (double)(linear->entry_count + 2 * linear->count), work);
+    linear->factored = result == ATTEMPT_DONE;
+    linear->fills = !linear->factored;
+    if (linear->factored) {
+        solve_by_factors(residual, linear, work);
+        add_multiple(values, 1, residual, linear->count);
+    } else {
+        dice_factors_free(&linear->sparse);
+    }
+    return result;
 }
 
 bool dice_linear_solve(double *values, struct linear *linear, double reduction, struct work *work) {
     const size_t count = linear->count;
-    if (count <= FEW_EQUATIONS || linear->band.count > 0) {
+    if (count <= FEW_EQUATIONS) {
         eliminate(values, linear);
-        work->spent += (double)(4 * count * linear->band.width) * BAND_SECONDS;
+        return true;
+    }
+    if (linear->factored) {
+        solve_by_factors(values, linear, work);
         return true;
     }
     reserve_vectors(linear, DIRECTIONS);
@@ -268,15 +314,20 @@ bool dice_linear_solve(double *values, struct linear *linear, double reduction, 
         if (!dice_work_spend(work, linear->sweeps * (double)(linear->entry_count + 2 * count) *
                                        SWEEP_SECONDS))
             return false;
-        if (linear->aggregates || left <= enough || left <= before * QUICK_REDUCTION) {
-            stalls += left > before * STALLED_REDUCTION;
-        } else if (factor_if_narrow(linear, work)) {
-            eliminate(residual, linear);
-            add_multiple(values, 1, residual, count);
+        if (left <= enough || left <= before * QUICK_REDUCTION)
+            continue;
+        const enum attempt factored =
+            (linear->aggregates ? left > before * SLOW_REDUCTION : linear->entry_count <= 2 * count)
+                ? finish_by_factors(values, residual, linear, work)
+                : ATTEMPT_UNSUITED;
+        if (factored == ATTEMPT_FAILED)
+            return false;
+        if (factored == ATTEMPT_DONE)
             break;
-        } else {
+        if (linear->aggregates)
+            stalls += left > before * STALLED_REDUCTION;
+        else
             coarsen(linear);
-        }
     }
     for (size_t i = 0; i < count; i++)
         values[i] *= scale;

@@ -3,9 +3,9 @@
 #define DICE_MARKOV_LINEAR_H
 
 #include "distribution/work.h"
-#include "markov/band.h"
+#include "markov/factors.h"
 
-/* So many equations are always solved by elimination. */
+/* So many equations are solved as a dense matrix. */
 enum { FEW_EQUATIONS = 12 };
 
 /* Equation i is diagonal x[i] = b[i] + the sum of value x[column] over its entries. It is best if
@@ -21,7 +21,10 @@ struct linear {
         uint32_t column;
     } * entries;
 
-    struct band band;
+    bool factored;
+    double factors[FEW_EQUATIONS][FEW_EQUATIONS];
+    struct factors sparse; /* of more equations, if `factored` */
+    bool fills;            /* those have proved too many */
 
     /* Equations with one unknown for each aggregate of these; NULL until they are needed. */
     struct linear *coarser;

@@ -5,7 +5,7 @@
 
 #include "base/cost.h"
 
-/* ---- modular.c ---- */
+/* ---- factors.c ---- */
 
 #define PIVOT_SECONDS 8e-7 /* mostly the reciprocal */
 #define ENTRY_SECONDS 4e-9
@@ -60,15 +60,13 @@ enum { MANY_BRANCHES = 5 };           /* of two rolls in a row, to be worth a st
 #define SWEEP_SECONDS 3e-9 /* an entry, in a sweep and a product */
 #define MULTIGRID_SWEEPS 3.5
 
-/* Elimination within a band may take as many products as so many sweeps. Its factors may have twice
- * the entries of one, or be small. */
-#define BAND_SECONDS 5e-10 /* a product */
-#define BAND_SWEEPS 2000.0
-#define SMALL_BAND_ENTRIES 3e7
+#define FACTOR_SWEEPS 200.0 /* elimination may take as many products as these would */
 
-/* Of the residual's square between restarts. Sweeps that miss the first give way to elimination or
- * get coarser levels, and those are given up after missing the second so many times. */
+/* Of the residual's square between restarts. Sweeps that miss the first get coarser levels, unless
+ * the equations have two entries each. Those levels give way to elimination if they miss the
+ * second, and are given up after missing the third so many times. */
 #define QUICK_REDUCTION 1e-3
+#define SLOW_REDUCTION 0.5
 #define STALLED_REDUCTION 0.8
 enum { MOST_STALLS = 4 };
 

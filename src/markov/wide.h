@@ -3,7 +3,7 @@
 #ifndef DICE_MARKOV_WIDE_H
 #define DICE_MARKOV_WIDE_H
 
-#include "markov/modular.h"
+#include "markov/factors.h"
 
 enum { WIDE_BITS = 2 * RESIDUE_BITS, WIDE_PRECISION = WIDE_BITS - 4 };
 

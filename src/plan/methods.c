@@ -21,6 +21,7 @@ const struct toolkit *dice_toolkit(void) {
         {"stationary distribution", dice_is_stationary, dice_find_stationary},
         {"decision diagram", dice_may_play_samples, dice_play_samples},
         {"automata over the places", dice_reads_sample, dice_read_by_automata},
+        {"count of the faces that pass", dice_compares_die, dice_count_passing_faces},
         {"rows up to the bound", dice_compares_window, dice_compare_in_window},
         {"chances of intervals", dice_may_compare_long_sum, dice_evaluate_by_intervals},
         {"powers of remainders", dice_is_remainder_of_copies, dice_evaluate_remainder},

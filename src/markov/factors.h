@@ -1,6 +1,7 @@
-/* Sparse linear equations modulo a prime that fits a word: factored once, and solved many times. */
-#ifndef DICE_MARKOV_MODULAR_H
-#define DICE_MARKOV_MODULAR_H
+/* Sparse linear equations, modulo a prime that fits a word or in doubles: factored once, and solved
+ * many times. */
+#ifndef DICE_MARKOV_FACTORS_H
+#define DICE_MARKOV_FACTORS_H
 
 #include "markov/chain.h"
 
@@ -32,16 +33,21 @@ struct equations {
     bool general;
 };
 
+union scalar {
+    residue modular;
+    double real;
+};
+
 struct multiple {
     size_t index;
-    residue factor;
+    union scalar factor;
 };
 
 struct factors {
-    residue prime, inverse; /* prime * inverse is 1 in a word */
+    residue prime, inverse; /* prime * inverse is 1 in a word; both are 0 for doubles */
     struct pivot {
         size_t index;
-        residue reciprocal;
+        union scalar reciprocal;
         size_t lower_end, upper_end; /* its multiples: of the rows below, then of its own row */
     } * pivots;
     size_t count;
@@ -55,7 +61,13 @@ bool dice_factors_init(struct factors *factors, const struct equations *equation
                        struct work *work);
 void dice_factors_free(struct factors *factors);
 
-/* Replaces b by x. */
+/* The same in doubles. Unsuited if that would take more than so many products. */
+struct linear;
+enum attempt dice_factors_in_doubles(struct factors *factors, const struct linear *linear,
+                                     double most_products, struct work *work);
+
+/* Both replace b by x. */
 void dice_factors_solve(residue *values, const struct factors *factors);
+void dice_factors_solve_doubles(double *values, const struct factors *factors);
 
 #endif
