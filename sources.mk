@@ -176,6 +176,8 @@ library_sources = \
 	src/eval/quadrature.h \
 	src/eval/race.c \
 	src/eval/race.h \
+	src/eval/ranking.c \
+	src/eval/ranking.h \
 	src/eval/reading.c \
 	src/eval/remainder.c \
 	src/eval/remainder.h \
@@ -359,6 +361,8 @@ library_sources = \
 	src/model/print.h \
 	src/model/project.c \
 	src/model/project.h \
+	src/model/ranks.c \
+	src/model/ranks.h \
 	src/model/rewrite.c \
 	src/model/rewrite.h \
 	src/model/sink.c \

@@ -144,6 +144,29 @@ START_TEST(names_that_move_together_match_plain_loops) {
 }
 END_TEST
 
+/* Most of these only compare their names. The last two forms tell more than that. */
+START_TEST(ranked_names_match_plain_loops) {
+    static const char *const heads[] = {"let x = d9, y = 2d4, z = d{2, 5:3, 7..11} in ",
+                                        "let x = d12/2, y = d6, z = d8 - 1/2 in ",
+                                        "let w = d2, x = d8, y = d8, z = (w)d4 in "};
+    static const char *const forms[] = {"(x < y)",
+                                        "(y = z)",
+                                        "(max(x, y) >= z and z != x)",
+                                        "(x > min(y, z))",
+                                        "($ + 2*$)",
+                                        "($ and $)",
+                                        "((if $ then x else y) <= z)",
+                                        "(let m = max(y, z) in (m > x) + $)",
+                                        "(if z > y then d2 else $)",
+                                        "($ given x != z)",
+                                        "(x > $)",
+                                        "(if $ then x else 0)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 4, COUNT_OF(forms));
+    check_against_plain_loops(
+        "let a = d7, b = d7, c = d7, e = d6 + 1 in (a < b, b = c, c >= e, e > a)");
+}
+END_TEST
+
 START_TEST(quotients_of_names_match_plain_loops) {
     static const char *const heads[] = {"let x = d17, y = d18/2 in ",
                                         "let x = 2*d17 - 17, y = -d16 in ",
@@ -815,6 +838,7 @@ Suite *rewrites_suite(void) {
     tcase_add_test(tests, moments_of_recursions_match_tables);
     tcase_add_test(tests, arithmetic_on_names_matches_plain_loops);
     tcase_add_test(tests, names_that_move_together_match_plain_loops);
+    tcase_add_test(tests, ranked_names_match_plain_loops);
     tcase_add_test(tests, quotients_of_names_match_plain_loops);
     tcase_add_test(tests, names_are_eliminated_through_conditions_and_products);
     tcase_add_test(tests, linear_names_and_trials_match_plain_loops);

@@ -323,6 +323,7 @@ static const char *const everyday_rolls[] = {
     "matched(130d5, 2)",
     "count(sets(150d8), 2)",
     "count(distinct(700d900))",
+    "let a = 90d6, b = 70d8, c = 90d6 in (a > b) + 2*(b >= c) + 4*(a = c)",
     "count(distinct(900d700))",
     "let r = 70d16 in count(sets(r), 2) - straight(r)",
     "draw(140, deck{1..4:120})",

@@ -1,5 +1,6 @@
 #include "model/rewrite.h"
 
+#include "base/integer.h"
 #include "base/memory.h"
 #include "model/accumulator.h"
 #include "model/additive.h"
@@ -9,9 +10,13 @@
 #include "model/hoist.h"
 #include "model/inline.h"
 #include "model/linearity.h"
+#include "model/ranks.h"
 #include "model/sink.h"
+#include "model/structure.h"
 #include "model/tail_calls.h"
 #include "model/unroll.h"
+
+enum { MOST_LOOP_VISITS = 1000 };
 
 struct recursion {
     bool met, unrolls;
@@ -138,6 +143,26 @@ static bool is_polynomial(const struct node *node) {
     return is || node->kind == NODE_VARIABLE || node->need_count == 0;
 }
 
+/* How many lets of rolls lie one inside another. */
+static size_t loops_in(const struct node *node, size_t *visits) {
+    size_t most = 0;
+    for (size_t i = 0; node->random && i < node->count && ++*visits < MOST_LOOP_VISITS; i++)
+        most = max_size(most, loops_in(node->operands[i], visits));
+    return most + binds_roll(node);
+}
+
+/* The orders of up to four names cost no more than one loop, and those of six than two. They need a
+ * table of each roll, so those must be alike: one that has lost its name may be far the largest. */
+static bool is_better_ranked(const struct node *in_place, const struct node *moved) {
+    const size_t names =
+        in_place->need_count == 0 && is_bounded(in_place) ? dice_ranked_names(in_place) : 0;
+    bool is = names > 0 && names <= 6 && loops_in(moved, &(size_t){0}) > (names > 4);
+    const struct node *let = in_place;
+    for (size_t i = 1; is && i < names; i++, let = let->operands[1])
+        is = dice_same_structure(let->operands[0], let->operands[1]->operands[0]);
+    return is;
+}
+
 /* Loops over a fixed body are so quick that one table inside them costs more than the loop it
  * saves. The moments of a polynomial need no table. */
 static const struct node *simplify_lets(struct rewriter *rewriter, const struct node *let) {
@@ -154,7 +179,10 @@ static const struct node *simplify_lets(struct rewriter *rewriter, const struct 
     const bool loops = !body->random && lets > 1 && !let->operands[0]->is_throw &&
                        !needs_slot(let->operands[1]->operands[0], let->slot) &&
                        !(let == rewriter->moments_of && is_polynomial(body));
-    return (loops && moved < 2) || result->depth > MAX_MODEL_DEPTH ? in_place : result;
+    return (loops && moved < 2) || is_better_ranked(in_place, result) ||
+                   result->depth > MAX_MODEL_DEPTH
+               ? in_place
+               : result;
 }
 
 static const struct node *simplify_operands(struct rewriter *rewriter, const struct node *node) {

@@ -2,6 +2,7 @@
 
 #include "eval/intervals.h"
 #include "eval/parts.h"
+#include "eval/ranking.h"
 #include "eval/remainder.h"
 #include "eval/terms.h"
 #include "eval/underflow.h"
@@ -23,6 +24,7 @@ const struct toolkit *dice_toolkit(void) {
         {"automata over the places", dice_reads_sample, dice_read_by_automata},
         {"count of the faces that pass", dice_compares_die, dice_count_passing_faces},
         {"rows up to the bound", dice_compares_window, dice_compare_in_window},
+        {"a branch for each order of the names", dice_may_rank_names, dice_branch_on_ranks},
         {"chances of intervals", dice_may_compare_long_sum, dice_evaluate_by_intervals},
         {"powers of remainders", dice_is_remainder_of_copies, dice_evaluate_remainder},
         {"likely rows of a long sum", dice_sum_may_underflow, dice_evaluate_likely_sums},
