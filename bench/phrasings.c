@@ -61,6 +61,8 @@ static const struct question pairs[][2] = {
     {{{"--sweep", "t=50..500", "100d10!kh50 >= t", "--sum", "1"}}, {{"100d10!kh50", "--at-least"}}},
     {{{"let a = 1000d6, b = 1000d6, c = 1000d6 in max(a, b, c) = a"}},
      {{"1000d6 >= max(1000d6, 1000d6)"}}},
+    {{{"let a = 1000d6 in (a > 1000d6)*a", "--mean"}},
+     {{"let a = 1000d6 in if a > 1000d6 then a else 0", "--mean"}}},
     {{{"draw(5, 30d20)"}}, {{"5d20"}}},
     {{{"let r = 30d20 in count(r, >= d20)"}}, {{"30d20cs>=(d20)"}}},
     {{{"draw(500, deck{1..10:500})", "--mean"}}, {{"500d10", "--mean"}}},

@@ -139,6 +139,8 @@ static const char *const answers[][2] = {
     {"'let a = d2000, b = d2000, c = d2000, e = d2000 in a < b and b < c and c < e' --sum 1 "
      "--exact",
      "1329336999/32000000000"},
+    /* The mean of 3.5 a (a - 1) / n is 3.5 (n^2 - 1) / 3n. */
+    {"'let a = d30000 in if a > d30000 then (a)d6 else 0' --mean --exact", "6299999993/180000"},
     {"'100000d6 % 7' --sum 3", "0.142857142857143"},
     {"'product(300d6) % 5' --sum 1.. --digits 6", "1.76046e-24"},
     {"'0#(1, 1) + 0#(d2 / 2, 1) + (1, 2)' --sum '(1, 2)'", "1"},

@@ -20,6 +20,10 @@ static const char *const ANSWERS[][3] = {
        p^2). */
     {"def f(n) = if n = 0 then 1 else if d4 = 1 then 0 else f(n-1) or f(n-1); f(100)", "--mean",
      "0.666666666666667\n"},
+    /* A roll-off. The ties for the lead have the chance (3n - 1) / (2 n^2), for n sides. */
+    {"def f = let a = d900, b = d900, c = d900 in if a > max(b, c) or b > max(a, c) or c > max(a, "
+     "b) then 1 else 1 + f; f",
+     "--mean --exact", "1620000/1617301\n"},
     /* Bold play is best against the house. From 3/8 of the goal it wins with p^2 (2 - p). */
     {"def f(m) = if m = 0 or m = 128 then m/128 else best(b in 1..min(m, 128 - m), f(m + "
      "b*d{1:18, -1:19})); f(48)",

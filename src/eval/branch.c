@@ -60,6 +60,12 @@ struct pmf *dice_branch(const struct pmf *selector, branch_fn *enter, void *data
                             evaluator);
 }
 
+bool dice_branch_on_rows(struct pmf *rows, branch_fn *enter, void *binding, void *data) {
+    const struct branching *branching = data;
+    *branching->pmf = dice_branch(rows, enter, binding, branching->evaluator);
+    return *branching->pmf != NULL;
+}
+
 struct slot_and_body {
     size_t slot;
     const struct node *body;

@@ -140,6 +140,16 @@ typedef const struct node *branch_fn(struct value value, void *data, struct eval
 struct pmf *dice_branch(const struct pmf *selector, branch_fn *enter, void *data,
                         struct evaluator *evaluator);
 
+/* Is lent the pmf of the rows, which `enter` takes up as it would for dice_branch(). */
+typedef bool rows_fn(struct pmf *rows, branch_fn *enter, void *binding, void *data);
+
+/* The one that does just that, whose data say where the pmf goes. */
+rows_fn dice_branch_on_rows;
+struct branching {
+    struct pmf **pmf;
+    struct evaluator *evaluator;
+};
+
 /* Records a small piece of work, and checks the budget now and then. */
 bool dice_step(struct evaluator *evaluator, double seconds);
 

@@ -324,6 +324,10 @@ static enum attempt of_terms(struct moments *moments, const struct node *node,
                                       : paid(result, moments, state);
 }
 
+static struct usage usage_so_far(const struct evaluator *evaluator) {
+    return (struct usage){evaluator->work.spent - evaluator->once_seconds, 0};
+}
+
 /* For a NODE_LET or a NODE_IF, whose first operand has this pmf. */
 static enum attempt mix_branches(struct moments *moments, const struct node *node,
                                  const struct pmf *selector, struct engine_state *state) {
@@ -337,8 +341,10 @@ static enum attempt mix_branches(struct moments *moments, const struct node *nod
     enum attempt result = done_if(dice_work_afford(
         &evaluator->work, (double)dist->length * 5 * state->order * MOMENT_SECONDS, 0));
     evaluator->varying += node->kind == NODE_LET && varying < SIZE_MAX;
-    state->branches *= (double)dist->length;
-    for (size_t i = 0; result == ATTEMPT_DONE && i < dist->length; i++) {
+    state->branches *= node->kind == NODE_LET ? (double)dist->length : 1;
+    for (struct loop loop = dice_start_loop(dist->length, usage_so_far(evaluator));
+         result == ATTEMPT_DONE && loop.done < loop.count;) {
+        const size_t i = dice_turn_of(&loop);
         const struct value value = dice_pmf_value(selector, i, evaluator);
         if (node->kind == NODE_LET)
             evaluator->slots[node->slot] = value;
@@ -350,6 +356,8 @@ static enum attempt mix_branches(struct moments *moments, const struct node *nod
         if (result == ATTEMPT_DONE)
             dice_moments_mix(moments, &branch, dist->weights[i], state->order);
         result = paid(result, moments, state);
+        if (result == ATTEMPT_DONE)
+            result = done_if(dice_end_turn(&loop, usage_so_far(evaluator), &evaluator->work));
     }
     dice_moments_finish_mixture(moments, selector, state->order);
     evaluator->varying = varying;
@@ -365,7 +373,8 @@ static enum attempt of_branches(struct moments *moments, const struct node *node
     if (result != ATTEMPT_DONE)
         return result;
     /* The evaluator remembers what inner loops share, and these rules do not. */
-    const bool too_many = state->branches > 1 && !is_open(node, state->evaluator) &&
+    const bool too_many = node->kind == NODE_LET && state->branches > 1 &&
+                          !is_open(node, state->evaluator) &&
                           state->branches * (double)selector->dist->length > MOST_NESTED_MOMENTS;
     result =
         too_many ? by_table(moments, node, state) : mix_branches(moments, node, selector, state);

@@ -151,8 +151,7 @@ static const struct node *fill_ranks(struct value order, void *data, struct eval
 }
 
 bool dice_may_rank_names(const struct node *node, const struct evaluator *evaluator) {
-    return node->kind == NODE_LET && !stays_open(node, evaluator) &&
-           evaluator->visiting != VISIT_ALL && dice_ranked_names(node) > 0;
+    return node->kind == NODE_LET && !stays_open(node, evaluator);
 }
 
 /* Unsuited for a sum with more rows than so many choices of the other names. Loops over those need
@@ -166,17 +165,20 @@ static enum attempt is_short_enough(const struct node *last, double choices,
     return result == ATTEMPT_FAILED ? result : suited_if(!is_long);
 }
 
-enum attempt dice_branch_on_ranks(struct pmf **pmf, const struct node *let,
-                                  struct evaluator *evaluator) {
+enum attempt dice_rank_let(const struct node *let, rows_fn *visit, void *data,
+                           struct evaluator *evaluator) {
     struct ranking ranking = {.count = dice_ranked_names(let), .body = let};
     struct pmf *values[MOST_RANKED_NAMES] = {NULL};
-    enum attempt result = ATTEMPT_DONE;
+    enum attempt result = suited_if(ranking.count > 0 && evaluator->visiting != VISIT_ALL);
     double choices = 1;
     for (size_t i = 0; result == ATTEMPT_DONE && i < ranking.count; i++) {
         const struct node *value = ranking.body->operands[0];
         ranking.slots[i] = ranking.body->slot;
         ranking.body = ranking.body->operands[1];
-        if (i + 1 == ranking.count)
+        /* A step of a recursion has to be exact. */
+        if (let->recursive && is_open(value, evaluator))
+            result = ATTEMPT_UNSUITED;
+        else if (i + 1 == ranking.count)
             result = is_short_enough(value, choices, evaluator);
         if (result == ATTEMPT_DONE)
             result = made(&values[i], dice_evaluate_rounded(value, evaluator));
@@ -197,7 +199,13 @@ enum attempt dice_branch_on_ranks(struct pmf **pmf, const struct node *let,
     struct pmf *orders = dice_pmf_of_numbers(weights, evaluator);
     const size_t varying = evaluator->varying;
     evaluator->varying += varying < SIZE_MAX - ranking.count ? ranking.count - 1 : 0;
-    *pmf = succeeding(orders, dice_branch(orders, fill_ranks, &ranking, evaluator), evaluator);
+    const bool ok = visit(orders, fill_ranks, &ranking, data);
     evaluator->varying = varying;
-    return done_if(*pmf);
+    dice_pmf_release(orders, evaluator);
+    return done_if(ok);
+}
+
+enum attempt dice_branch_on_ranks(struct pmf **pmf, const struct node *let,
+                                  struct evaluator *evaluator) {
+    return dice_rank_let(let, dice_branch_on_rows, &(struct branching){pmf, evaluator}, evaluator);
 }

@@ -9,4 +9,8 @@ bool dice_may_rank_names(const struct node *node, const struct evaluator *evalua
 enum attempt dice_branch_on_ranks(struct pmf **pmf, const struct node *let,
                                   struct evaluator *evaluator);
 
+/* As that method, but hands the orders to `visit`, and fails if that does. */
+enum attempt dice_rank_let(const struct node *let, rows_fn *visit, void *data,
+                           struct evaluator *evaluator);
+
 #endif

@@ -504,11 +504,6 @@ enum attempt dice_fold_let(const struct node *let, rows_fn *visit, void *data,
 
 /* ---- The method. ---- */
 
-struct branching {
-    struct pmf **pmf;
-    struct evaluator *evaluator;
-};
-
 /* Rows seldom give the same tuple, so they are taken in order, and their weights are moved. */
 static struct pmf *tuples_of_rows(struct dist *rows, void *folded, struct evaluator *evaluator) {
     const double length = (double)rows->length;
@@ -541,9 +536,9 @@ static bool only_lists_folds(const struct folded_let *folded) {
 
 static bool branch_on_rows(struct pmf *rows, branch_fn *enter, void *binding, void *data) {
     const struct branching *branching = data;
-    *branching->pmf = enter == enter_row && only_lists_folds(binding)
-                          ? tuples_of_rows(rows->dist, binding, branching->evaluator)
-                          : dice_branch(rows, enter, binding, branching->evaluator);
+    if (enter != enter_row || !only_lists_folds(binding))
+        return dice_branch_on_rows(rows, enter, binding, data);
+    *branching->pmf = tuples_of_rows(rows->dist, binding, branching->evaluator);
     return *branching->pmf != NULL;
 }
 

@@ -10,9 +10,6 @@
 bool dice_may_fold(const struct node *node, const struct evaluator *evaluator);
 enum attempt dice_fold(struct pmf **pmf, const struct node *node, struct evaluator *evaluator);
 
-/* Is lent the pmf of the rows, which `enter` takes up as it would for dice_branch(). */
-typedef bool rows_fn(struct pmf *rows, branch_fn *enter, void *binding, void *data);
-
 /* As dice_fold() for a let, but hands the outcomes of its folds to `visit`, which must not evaluate
  * the same let again. It fails if `visit` does. */
 enum attempt dice_fold_let(const struct node *let, rows_fn *visit, void *data,

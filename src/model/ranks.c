@@ -52,7 +52,7 @@ size_t dice_ranked_names(const struct node *let) {
     for (; let->kind == NODE_LET && count < MOST_RANKED_NAMES; let = let->operands[1], count++) {
         const struct node *value = let->operands[0];
         const struct marks *outer = count > 0 ? &names[count - 1] : NULL;
-        if (!value->random || value->is_throw || value->conditional || let->recursive ||
+        if (!value->random || value->is_throw || value->conditional || value->recursive ||
             let->is_throw || needs_marked(value, outer) || !dice_is_numeric(value))
             break;
         names[count] = (struct marks){let->slot, FOLLOWS_A_NAME, outer};

@@ -166,7 +166,7 @@ static enum attempt read_shuffle(struct pmf **pmf, const struct node *shuffle, s
 
 static enum attempt mix(struct pmf **pmf, const struct node *node, const struct mixing *mixing);
 
-struct branching {
+struct sample_branches {
     const struct node *node;
     const struct mixing *mixing;
 };
@@ -174,7 +174,7 @@ struct branching {
 /* For one outcome of what a let, an if or a shuffle rolls first. */
 static enum attempt mix_branch(struct pmf **pmf, struct value value, const void *data,
                                struct evaluator *evaluator) {
-    const struct branching *branching = data;
+    const struct sample_branches *branching = data;
     const struct node *node = branching->node;
     if (node->kind == NODE_SHUFFLE)
         return read_shuffle(pmf, node, value, branching->mixing);
@@ -195,7 +195,7 @@ static enum attempt mix(struct pmf **pmf, const struct node *node, const struct 
         node->kind == NODE_IF
             ? dice_evaluate_condition(node->operands[0], evaluator)
             : dice_evaluate(node->kind == NODE_LET ? node->operands[0] : deck_of(node), evaluator);
-    return dice_mix_outcomes(pmf, selector, mix_branch, &(struct branching){node, mixing},
+    return dice_mix_outcomes(pmf, selector, mix_branch, &(struct sample_branches){node, mixing},
                              evaluator);
 }
 

@@ -4,6 +4,7 @@
 #include "eval/moments.h"
 #include "eval/parts.h"
 #include "eval/quadrature.h"
+#include "eval/race.h"
 #include "eval/terms.h"
 #include "model/rewrite.h"
 #include "plan/methods.h"
@@ -165,10 +166,15 @@ static unsigned order_for(enum need need) {
     return need == NEED_MEAN ? 1 : need == NEED_VARIANCE ? 2 : HIGHEST_ORDER;
 }
 
-static enum attempt run_moments(dice_roll **roll, enum need need, struct evaluator *evaluator) {
+struct wanted_roll {
+    dice_roll **roll;
+    enum need need;
+};
+
+static enum attempt by_moments(void *data, struct evaluator *evaluator) {
     const struct node *root = evaluator->model->root;
-    if (need < NEED_MOMENTS)
-        return ATTEMPT_UNSUITED;
+    dice_roll **roll = ((struct wanted_roll *)data)->roll;
+    const enum need need = ((struct wanted_roll *)data)->need;
     struct moments moments;
     dice_moments_start(&moments);
     /* The terms of a mean may each have a copy of one let. */
@@ -184,6 +190,38 @@ static enum attempt run_moments(dice_roll **roll, enum need need, struct evaluat
     }
     dice_moments_finish(&moments);
     return result;
+}
+
+static solver_fn run_table;
+
+/* Its errors are left to the moments, which may have none. */
+static enum attempt by_rounded_table(void *data, struct evaluator *evaluator) {
+    const struct wanted_roll *wanted = data;
+    const enum attempt result = run_table(wanted->roll, wanted->need, evaluator);
+    if (result != ATTEMPT_FAILED || evaluator->work.context->status == DICE_CANCELLED)
+        return result;
+    evaluator->fault = NULL;
+    return ATTEMPT_UNSUITED;
+}
+
+/* Whether it compares a roll for each outcome of a long sum, and so may reduce as many long
+ * fractions. */
+static bool compares_in_loop(const struct node *node, bool in_loop, size_t *visits) {
+    if (!node->random || ++*visits > MOST_VISITS)
+        return false;
+    bool compares = in_loop && is_comparing(node);
+    const bool loops = node->kind == NODE_LET && dice_may_be_long(node->operands[0]);
+    for (size_t i = 0; !compares && i < node->count; i++)
+        compares = compares_in_loop(node->operands[i], in_loop || (loops && i > 0), visits);
+    return compares;
+}
+
+static enum attempt run_moments(dice_roll **roll, enum need need, struct evaluator *evaluator) {
+    struct wanted_roll wanted = {roll, need};
+    return need < NEED_MOMENTS ? ATTEMPT_UNSUITED
+           : compares_in_loop(evaluator->model->root, false, &(size_t){0})
+               ? dice_race(by_moments, by_rounded_table, &wanted, evaluator)
+               : by_moments(&wanted, evaluator);
 }
 
 static enum attempt plan_moments(struct plan *plan, enum need need, struct planner *planner) {

@@ -3,6 +3,7 @@
 #include "recursion/expansion.h"
 
 #include "eval/parts.h"
+#include "eval/ranking.h"
 #include "fold/fold.h"
 #include "order/order.h"
 #include "recursion/calls.h"
@@ -436,6 +437,9 @@ static enum attempt expand_let(struct expansion *expansion, const struct node *l
     struct folding folding = {expansion, ATTEMPT_FAILED};
     if (explorer->sites[let->id].folds && !visits_throws(let->operands[0], evaluator) &&
         dice_fold_let(let, expand_rows, &folding, evaluator) != ATTEMPT_UNSUITED)
+        return folding.result;
+    if (explorer->sites[let->id].ranks &&
+        dice_rank_let(let, expand_rows, &folding, evaluator) != ATTEMPT_UNSUITED)
         return folding.result;
     const struct outcome_table *table = NULL;
     struct outcome_table *own = NULL;

@@ -71,6 +71,7 @@ struct site {
     bool is_body;
     bool varies_inner; /* a let or a choice whose targets differ only in their inner value */
     bool folds;        /* a let whose throw need be known only by its readings */
+    bool ranks;        /* a let whose name, and the next few, are only compared with each other */
     bool samples;      /* a let that reads a shuffle or a sequence */
 
     bool is_costly; /* a fixed node whose values are worth a place in the cache */

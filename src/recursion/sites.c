@@ -1,6 +1,7 @@
 /* Compiles a model for the explorer: what each node is to a step, and its fixed sums as linear
  * forms. */
 #include "eval/parts.h"
+#include "model/ranks.h"
 #include "order/order.h"
 #include "recursion/calls.h"
 #include "recursion/explorer.h"
@@ -385,6 +386,8 @@ struct site *dice_sites_of(enum purpose purpose, const struct evaluator *evaluat
         sites[i].folds = sites[i].role == ROLE_LET && node->operands[0]->is_throw &&
                          !is_open(node->operands[0], evaluator) &&
                          !is_passed_whole(node->operands[1], node);
+        /* A policy would show the ranks as the names' values. */
+        sites[i].ranks = sites[i].role == ROLE_LET && !node->chooses && dice_ranked_names(node) > 0;
         sites[i].samples = sites[i].role == ROLE_LET && !is_open(node->operands[0], evaluator) &&
                            dice_reads_sample(node, evaluator);
         for (size_t j = 0; sites[i].role == ROLE_SUM && j < node->count; j++)
