@@ -810,7 +810,7 @@ START_TEST(uses_of_a_loop_move_to_its_ends) {
         "if n <= 0 then d3 - 2 else if f(n - 2) > 0 then f(n - 1) else n"};
     static const char *const uses[][2] = {{"", " > -1"},           {"2 = ", ""},
                                           {"abs(", ")"},           {"not ", ""},
-                                          {"max(0, ", ", 1) % 2"}, {"3 * ", " / 2"}};
+                                          {"max(0, ", ", 1) % 2"}, {"3 * ", " // 2"}};
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
         struct text texts[2] = {{0}, {0}};
         for (int way = 0; way < 2; way++)

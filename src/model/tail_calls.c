@@ -44,9 +44,17 @@ static const struct node *fused(const struct node *node, const struct fusion *fu
     return node;
 }
 
-/* A graph of states passes through a sum as it is. */
+/* A sum or a multiple of a call has as many outcomes, and a graph of means passes through it. */
+static bool only_moves_outcomes(const struct node *node) {
+    bool scales = node->kind == NODE_CHAIN;
+    for (size_t i = 1; scales && i < node->count; i++)
+        scales = node->links[i].op == OP_MULTIPLY ||
+                 (node->links[i].op == OP_RATIO && !node->operands[i]->random);
+    return scales || is_sum(node);
+}
+
 const struct node *dice_move_to_ends(struct model *model, const struct node *node) {
-    if (!node->recursive || node->chooses || is_sum(node) ||
+    if (!node->recursive || node->chooses || only_moves_outcomes(node) ||
         (node->kind != NODE_CHAIN && node->kind != NODE_ABS && node->kind != NODE_NOT))
         return node;
     size_t hole = 0;
