@@ -5,15 +5,16 @@
 
 enum { LONGEST_KEY = 256 };
 
+struct shared_part {
+    struct dist *dist;  /* NULL until it has been computed */
+    double error;       /* of its rounding */
+    double saved_bytes; /* see struct truncation */
+    bool uneven;
+    bool planned; /* a plan has counted its work */
+};
+
 struct shared_parts {
-    struct store keys;
-    struct shared_part {
-        struct dist *dist;  /* NULL until it has been computed */
-        double error;       /* of its rounding */
-        double saved_bytes; /* see struct truncation */
-        bool uneven;
-        bool planned; /* a plan has counted its work */
-    } * each;
+    struct structure_map map;
     double bytes;
 };
 
@@ -23,10 +24,9 @@ void dice_start_sharing(dice_context *context) {
 
 void dice_stop_sharing(dice_context *context) {
     struct shared_parts *parts = context->shared_parts;
-    for (size_t i = 0; i < parts->keys.count; i++)
-        dice_dist_free(parts->each[i].dist);
-    dice_store_free(&parts->keys);
-    dice_free(parts->each);
+    for (size_t i = 0; i < parts->map.keys.count; i++)
+        dice_dist_free(((struct shared_part *)parts->map.entries[i])->dist);
+    dice_structure_map_free(&parts->map);
     dice_free(parts);
     context->shared_parts = NULL;
 }
@@ -43,29 +43,21 @@ static bool put_call(struct structure *key, const struct node *call, struct eval
     return ok;
 }
 
-/* SIZE_MAX if the node is not one to share. The steps of a recursion are worth it as calls. An
+/* NULL if the node is not one to share. The steps of a recursion are worth it as calls. An
  * explosion leaves a note on its depth. */
-static size_t find_part(struct shared_parts *parts, const struct node *node,
-                        struct evaluator *evaluator) {
+static struct shared_part *find_part(struct shared_parts *parts, const struct node *node,
+                                     struct evaluator *evaluator) {
     const bool is_step = node->kind == NODE_CALL && evaluator->model->root->recursive;
     if ((node->need_count > 0 && !is_step) || node->is_throw || node->conditional ||
         is_open(node, evaluator))
-        return SIZE_MAX;
+        return NULL;
     struct structure key = {.longest = LONGEST_KEY};
-    const size_t known = parts->keys.count;
-    const size_t index =
+    const bool whole =
         dice_structure_put(&key, is_step, evaluator->work.bits) &&
-                dice_structure_put(&key, (int64_t)evaluator->truncation.underflow_bits, 0) &&
-                (is_step ? put_call(&key, node, evaluator) : dice_structure_put_node(&key, node)) &&
-                !key.has_explosion
-            ? dice_store_add(&parts->keys, key.items, key.length)
-            : SIZE_MAX;
-    dice_free(key.items);
-    if (index == known) {
-        parts->each = dice_reserve(parts->each, known + 1, sizeof *parts->each);
-        parts->each[index] = (struct shared_part){0};
-    }
-    return index;
+        dice_structure_put(&key, (int64_t)evaluator->truncation.underflow_bits, 0) &&
+        (is_step ? put_call(&key, node, evaluator) : dice_structure_put_node(&key, node));
+    return dice_structure_entry(&parts->map, &key, whole && !key.has_explosion,
+                                sizeof(struct shared_part));
 }
 
 static struct pmf *take_part(const struct shared_part *part, struct evaluator *evaluator) {
@@ -84,13 +76,14 @@ struct pmf *dice_evaluate_shared(const struct node *node, evaluate_fn *evaluate,
                                  struct evaluator *evaluator) {
     struct work *work = &evaluator->work;
     struct shared_parts *parts = work->context->shared_parts;
-    const double room = dice_memo_room(evaluator) - parts->bytes - parts->keys.bytes;
-    const size_t index = parts->keys.bytes < room ? find_part(parts, node, evaluator) : SIZE_MAX;
-    if (index == SIZE_MAX)
+    const double room = dice_memo_room(evaluator) - parts->bytes - parts->map.keys.bytes;
+    struct shared_part *part =
+        parts->map.keys.bytes < room ? find_part(parts, node, evaluator) : NULL;
+    if (!part)
         return evaluate(node, evaluator);
-    if (parts->each[index].dist)
-        return take_part(&parts->each[index], evaluator);
-    if (parts->each[index].planned && evaluator->is_planning && work->quota > 0) {
+    if (part->dist)
+        return take_part(part, evaluator);
+    if (part->planned && evaluator->is_planning && work->quota > 0) {
         dice_work_spend(work, 2 * work->quota);
         return NULL;
     }
@@ -99,7 +92,6 @@ struct pmf *dice_evaluate_shared(const struct node *node, evaluate_fn *evaluate,
     work->uneven = false;
     struct pmf *pmf = evaluate(node, evaluator);
     const double error = dice_end_repeated(work, earlier, 1);
-    struct shared_part *part = &parts->each[index];
     *part = (struct shared_part){NULL, error, error > 0 ? evaluator->truncation.saved_bytes : 0,
                                  work->uneven, !pmf && evaluator->is_planning};
     if (pmf && !pmf->boxed && pmf->bytes < room &&

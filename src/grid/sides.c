@@ -3,7 +3,6 @@
 #include "eval/evaluator.h"
 #include "grid/tuning.h"
 #include "model/comparisons.h"
-#include "model/structure.h"
 #include "number/decimal.h"
 #include "plan/methods.h"
 #include "plan/solve.h"
@@ -19,10 +18,9 @@ struct shared_side {
 };
 
 void dice_shared_sides_free(struct shared_sides *sides) {
-    for (size_t i = 0; i < sides->keys.count; i++)
-        dice_roll_free(sides->each[i].roll);
-    dice_store_free(&sides->keys);
-    dice_free(sides->each);
+    for (size_t i = 0; i < sides->map.keys.count; i++)
+        dice_roll_free(((struct shared_side *)sides->map.entries[i])->roll);
+    dice_structure_map_free(&sides->map);
 }
 
 void dice_note_solved_alone(struct shared_sides *sides, double seconds) {
@@ -37,18 +35,10 @@ void dice_note_solved_alone(struct shared_sides *sides, double seconds) {
 static struct shared_side *find_side(struct shared_sides *sides, const struct node *side,
                                      size_t formula, const dice_context *context) {
     struct structure key = {.longest = LONGEST_KEY};
-    const size_t known = sides->keys.count;
-    const size_t index = sides->keys.bytes < SIDES_SHARE * context->limits.memory &&
-                                 dice_structure_put(&key, (int64_t)formula, 0) &&
-                                 dice_structure_put_node(&key, side)
-                             ? dice_store_add(&sides->keys, key.items, key.length)
-                             : SIZE_MAX;
-    dice_free(key.items);
-    if (index == known) {
-        sides->each = dice_reserve(sides->each, known + 1, sizeof *sides->each);
-        sides->each[index] = (struct shared_side){0};
-    }
-    return index == SIZE_MAX ? NULL : &sides->each[index];
+    const bool whole = sides->map.keys.bytes < SIDES_SHARE * context->limits.memory &&
+                       dice_structure_put(&key, (int64_t)formula, 0) &&
+                       dice_structure_put_node(&key, side);
+    return dice_structure_entry(&sides->map, &key, whole, sizeof(struct shared_side));
 }
 
 /* The side may be far harder than its comparisons, so it gets the time of some of those to come. */
@@ -57,7 +47,7 @@ static bool try_side(struct shared_side *side, const struct model *model,
     if (side->roll || side->seconds <= fmax(COSTLY_ROLL_SECONDS, TRIES_APART * side->tried_at) ||
         sides->bytes > SIDES_SHARE * context->limits.memory)
         return true;
-    const double rolls = (double)grid_size(grid) / (double)sides->keys.count - side->rolls;
+    const double rolls = (double)grid_size(grid) / (double)sides->map.keys.count - side->rolls;
     struct work work;
     dice_work_open(&work, fmin(rolls / 2, ROLLS_FOR_SIDE) * side->seconds / side->rolls, context);
     const bool solved = dice_solve(&side->roll, model, NEED_DECIMALS, context);

@@ -4,12 +4,11 @@
 #define DICE_GRID_SIDES_H
 
 #include "grid/grid.h"
-#include "model/value.h"
+#include "model/structure.h"
 
 /* {0} has none. */
 struct shared_sides {
-    struct store keys;
-    struct shared_side *each;
+    struct structure_map map;
     struct shared_side *last; /* of the roll last asked for, if that is left to be solved alone */
     double bytes;
     bool may_repay; /* some roll has been costly */

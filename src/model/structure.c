@@ -76,6 +76,25 @@ bool dice_structure_put_node(struct structure *structure, const struct node *nod
     return ok;
 }
 
+void *dice_structure_entry(struct structure_map *map, struct structure *key, bool whole,
+                           size_t size) {
+    const size_t known = map->keys.count;
+    const size_t index = whole ? dice_store_add(&map->keys, key->items, key->length) : SIZE_MAX;
+    dice_free(key->items);
+    if (index == known) {
+        map->entries = dice_reserve((void *)map->entries, known + 1, sizeof *map->entries);
+        map->entries[index] = dice_alloc(1, size);
+    }
+    return whole ? map->entries[index] : NULL;
+}
+
+void dice_structure_map_free(struct structure_map *map) {
+    for (size_t i = 0; i < map->keys.count; i++)
+        dice_free(map->entries[i]);
+    dice_free((void *)map->entries);
+    dice_store_free(&map->keys);
+}
+
 bool dice_same_structure(const struct node *a, const struct node *b) {
     enum { LONGEST = 200 };
     struct structure first = {.longest = LONGEST};

@@ -23,6 +23,20 @@ bool dice_structure_put_node(struct structure *structure, const struct node *nod
 bool dice_structure_put_definition(struct structure *structure,
                                    const struct definition *definition);
 
+/* {0} is an empty one. */
+struct structure_map {
+    struct store keys;
+    void **entries; /* one for each of those */
+};
+
+/* The key's entry, which is zeros if it is new; or NULL for a key that is not `whole`. It frees the
+ * key's items. */
+void *dice_structure_entry(struct structure_map *map, struct structure *key, bool whole,
+                           size_t size);
+
+/* It frees nothing that an entry points to. */
+void dice_structure_map_free(struct structure_map *map);
+
 /* False too if they are large. */
 bool dice_same_structure(const struct node *a, const struct node *b);
 

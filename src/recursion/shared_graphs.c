@@ -5,14 +5,15 @@
 
 enum { LONGEST_KEY = 4000 };
 
+struct shared_graph {
+    bool offered;
+    struct evaluator *evaluator; /* paused; or NULL */
+    const struct node *node;     /* of that one's model */
+    double most_growth;          /* in bytes, by one roll */
+};
+
 struct shared_graphs {
-    struct store keys;
-    struct shared_graph {
-        bool offered;
-        struct evaluator *evaluator; /* paused; or NULL */
-        const struct node *node;     /* of that one's model */
-        double most_growth;          /* in bytes, by one roll */
-    } * each;
+    struct structure_map map;
     double bytes;
     bool in_use;
 };
@@ -30,8 +31,8 @@ static void drop(struct shared_graph *graph, struct shared_graphs *graphs) {
 }
 
 static void drop_all(struct shared_graphs *graphs) {
-    for (size_t i = 0; i < graphs->keys.count; i++)
-        drop(&graphs->each[i], graphs);
+    for (size_t i = 0; i < graphs->map.keys.count; i++)
+        drop(graphs->map.entries[i], graphs);
 }
 
 void dice_free_shared_graphs(dice_context *context) {
@@ -39,8 +40,7 @@ void dice_free_shared_graphs(dice_context *context) {
     if (!graphs)
         return;
     drop_all(graphs);
-    dice_store_free(&graphs->keys);
-    dice_free(graphs->each);
+    dice_structure_map_free(&graphs->map);
     dice_free(graphs);
     context->shared_graphs = NULL;
 }
@@ -75,17 +75,9 @@ static struct shared_graph *graph_for(uint32_t state, const struct explorer *exp
         return NULL;
     struct shared_graphs *graphs = *own = *own ? *own : dice_alloc(1, sizeof **own);
     struct structure key = {.longest = LONGEST_KEY};
-    const size_t known = graphs->keys.count;
-    const size_t index = graphs->keys.bytes < SMALL_GRAPH_BYTES &&
-                                 put_key(&key, dice_node_of_state(explorer, state), explorer)
-                             ? dice_store_add(&graphs->keys, key.items, key.length)
-                             : SIZE_MAX;
-    dice_free(key.items);
-    if (index == known) {
-        graphs->each = dice_reserve(graphs->each, known + 1, sizeof *graphs->each);
-        graphs->each[index] = (struct shared_graph){0};
-    }
-    return index == SIZE_MAX ? NULL : &graphs->each[index];
+    const bool whole = graphs->map.keys.bytes < SMALL_GRAPH_BYTES &&
+                       put_key(&key, dice_node_of_state(explorer, state), explorer);
+    return dice_structure_entry(&graphs->map, &key, whole, sizeof(struct shared_graph));
 }
 
 void dice_offer_graph(struct graph_step start, struct explorer *explorer) {
