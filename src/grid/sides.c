@@ -24,7 +24,7 @@ void dice_shared_sides_free(struct shared_sides *sides) {
 }
 
 void dice_note_solved_alone(struct shared_sides *sides, double seconds) {
-    sides->may_repay |= seconds > COSTLY_ROLL_SECONDS;
+    sides->costliest = fmax(sides->costliest, seconds);
     if (sides->last) {
         sides->last->rolls++;
         sides->last->seconds += seconds;
@@ -99,8 +99,8 @@ enum attempt dice_solve_by_side(dice_roll **roll, struct shared_sides *sides,
                                 const struct grid *grid, size_t index, dice_context *context) {
     struct model *model = NULL;
     sides->last = NULL;
-    if (!sides->may_repay || !has_model(grid_formula(grid, index)) ||
-        !dice_grid_model(&model, grid, index, context))
+    if ((sides->costliest > 0 && sides->costliest < COSTLY_ROLL_SECONDS) || grid_size(grid) == 1 ||
+        !has_model(grid_formula(grid, index)) || !dice_grid_model(&model, grid, index, context))
         return ATTEMPT_UNSUITED;
     const struct threshold threshold =
         model->root->conditional ? (struct threshold){0} : dice_threshold_of(model);

@@ -11,7 +11,7 @@ struct shared_sides {
     struct structure_map map;
     struct shared_side *last; /* of the roll last asked for, if that is left to be solved alone */
     double bytes;
-    bool may_repay; /* some roll has been costly */
+    double costliest; /* of the rolls so far, in seconds */
 };
 
 void dice_shared_sides_free(struct shared_sides *sides);

@@ -119,16 +119,17 @@ static bool solve_next(struct traversal *traversal, enum need need) {
     dice_context *context = traversal->context;
     const struct cost before = context->used;
     struct solved_roll solved = {.index = scattered(traversal->solved++, traversal->count)};
-    const enum attempt by_side =
-        dice_solve_by_side(&solved.roll, &traversal->sides, traversal->grid, solved.index, context);
+    const enum attempt by_side = traversal->visitor->asks_decimal
+                                     ? dice_solve_by_side(&solved.roll, &traversal->sides,
+                                                          traversal->grid, solved.index, context)
+                                     : ATTEMPT_UNSUITED;
     if (by_side == ATTEMPT_FAILED ||
         (by_side == ATTEMPT_UNSUITED &&
          !(traversal->visitor->solve ? traversal->visitor->solve : dice_grid_solve)(
              &solved.roll, traversal->grid, solved.index, need, context)))
         return false;
     assert(solved.roll);
-    const bool may_share = traversal->visitor->asks_decimal &&
-                           !(traversal->visitor->shows_totals && dice_roll_has_total(solved.roll));
+    const bool may_share = !traversal->visitor->shows_totals || !dice_roll_has_total(solved.roll);
     if (solved.roll->notes)
         traversal->notes[solved.index] = dice_copy_string(solved.roll->notes);
     if (traversal->visitor->price)
