@@ -108,18 +108,19 @@ static void spread_weights(struct vector *weights, const struct pmf *pmf, const 
 static enum attempt weigh_orders(struct dist **orders, struct ranking *ranking,
                                  struct pmf *const *pmfs, struct evaluator *evaluator) {
     struct work *work = &evaluator->work;
+    const size_t names = ranking->count;
     struct item *values = values_of_all(ranking, pmfs, evaluator);
     if (!values)
         return ATTEMPT_FAILED;
     double choices = 1;
     double bits = 0;
-    for (size_t i = 0; i < ranking->count; i++) {
+    for (size_t i = 0; i < names; i++) {
         choices *= (double)pmfs[i]->dist->length;
         bits += bits_of(pmfs[i]->dist->total);
     }
-    const double count = (double)ranking->count;
+    const double count = (double)names;
     const double length = (double)ranking->length;
-    const double steps = 2 * weak_orders(ranking->count) * length;
+    const double steps = 2 * weak_orders(names) * length;
     const struct number_system numbers = dice_arithmetic_for(bits, bits / count, work);
     const double each = dice_multiply_seconds(numbers, bits / count) +
                         dice_moving_sum_seconds(numbers, ranking->length);
@@ -129,13 +130,13 @@ static enum attempt weigh_orders(struct dist **orders, struct ranking *ranking,
         choices < steps ? ATTEMPT_UNSUITED
                         : done_if(dice_work_afford(
                               work, steps * each, 4 * count * length * dice_number_bytes(numbers)));
-    for (size_t i = 0; result == ATTEMPT_DONE && i < ranking->count; i++) {
+    for (size_t i = 0; result == ATTEMPT_DONE && i < names; i++) {
         ranking->weights[i] = dice_vector_new(numbers, ranking->length);
         spread_weights(&ranking->weights[i], pmfs[i], values, evaluator);
     }
     dice_free(values);
     ranking->orders.weights.arithmetic = numbers;
-    for (size_t i = 0; result == ATTEMPT_DONE && i < ranking->count; i++)
+    for (size_t i = 0; result == ATTEMPT_DONE && i < names; i++)
         result = done_if(place(ranking, (struct placing){.last = i}, NULL));
     if (result == ATTEMPT_DONE)
         *orders = dice_vector_tally_finish(&ranking->orders, work);

@@ -465,8 +465,8 @@ static bool try_wide_floats(struct levels *levels, uint64_t reach) {
 }
 
 static void free_levels(struct levels *levels) {
-    for (struct waiting_level *level = levels->each; level < levels->each + levels->level_count;
-         level++) {
+    for (size_t number = 0; number < levels->level_count; number++) {
+        struct waiting_level *level = &levels->each[number];
         for (size_t i = 0; i < level->room; i++)
             mpz_clear(level->parcels[i].mass.value);
         dice_free(level->parcels);
