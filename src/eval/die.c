@@ -33,10 +33,7 @@ static const struct node *lone_die(const struct node *side) {
 }
 
 bool dice_compares_die(const struct node *node, const struct evaluator *evaluator) {
-    if (!is_comparing(node) || evaluator->visiting == VISIT_ALL)
-        return false;
-    const bool second = node->operands[1]->random;
-    return lone_die(node->operands[second]) && !node->operands[!second]->random;
+    return is_comparing(node) && evaluator->visiting != VISIT_ALL && lone_die(rolled_side(node));
 }
 
 enum attempt dice_count_passing_faces(struct pmf **pmf, const struct node *node,

@@ -150,6 +150,11 @@ struct branching {
     struct evaluator *evaluator;
 };
 
+/* For a loop that has gathered so many bytes. Work that no turn will repeat is left out. */
+static inline struct usage loop_usage(double bytes, const struct evaluator *evaluator) {
+    return (struct usage){evaluator->work.spent - evaluator->once_seconds, bytes};
+}
+
 /* Records a small piece of work, and checks the budget now and then. */
 bool dice_step(struct evaluator *evaluator, double seconds);
 

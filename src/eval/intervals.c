@@ -11,12 +11,6 @@ enum { MOST_INTERVALS = 2 * MOST_THRESHOLDS + 1 };
 
 /* ---- The sum. ---- */
 
-/* The side of a comparison that is rolled, if only one is. Otherwise the node itself. */
-static const struct node *rolled_side(const struct node *node) {
-    const bool second = node->operands[1]->random;
-    return node->operands[!second]->random ? node : node->operands[second];
-}
-
 /* What is cut into intervals. A comparison of sums has a roll of its own, with two outcomes. */
 static const struct node *compared_sum(const struct node *node) {
     const struct node *side = node->kind == NODE_LET ? NULL : rolled_side(node);

@@ -26,8 +26,7 @@ static void recount(struct mixture *mixture, struct evaluator *evaluator) {
 }
 
 struct usage dice_mixture_usage(const struct mixture *mixture, const struct evaluator *evaluator) {
-    return (struct usage){evaluator->work.spent - evaluator->once_seconds,
-                          mixture->bytes + evaluator->store.bytes};
+    return loop_usage(mixture->bytes + evaluator->store.bytes, evaluator);
 }
 
 static void box_outcomes(struct mixture *mixture, struct evaluator *evaluator) {

@@ -324,10 +324,6 @@ static enum attempt of_terms(struct moments *moments, const struct node *node,
                                       : paid(result, moments, state);
 }
 
-static struct usage usage_so_far(const struct evaluator *evaluator) {
-    return (struct usage){evaluator->work.spent - evaluator->once_seconds, 0};
-}
-
 /* For a NODE_LET or a NODE_IF, whose first operand has this pmf. */
 static enum attempt mix_branches(struct moments *moments, const struct node *node,
                                  const struct pmf *selector, struct engine_state *state) {
@@ -342,7 +338,7 @@ static enum attempt mix_branches(struct moments *moments, const struct node *nod
         &evaluator->work, (double)dist->length * 5 * state->order * MOMENT_SECONDS, 0));
     evaluator->varying += node->kind == NODE_LET && varying < SIZE_MAX;
     state->branches *= node->kind == NODE_LET ? (double)dist->length : 1;
-    for (struct loop loop = dice_start_loop(dist->length, usage_so_far(evaluator));
+    for (struct loop loop = dice_start_loop(dist->length, loop_usage(0, evaluator));
          result == ATTEMPT_DONE && loop.done < loop.count;) {
         const size_t i = dice_turn_of(&loop);
         const struct value value = dice_pmf_value(selector, i, evaluator);
@@ -357,7 +353,7 @@ static enum attempt mix_branches(struct moments *moments, const struct node *nod
             dice_moments_mix(moments, &branch, dist->weights[i], state->order);
         result = paid(result, moments, state);
         if (result == ATTEMPT_DONE)
-            result = done_if(dice_end_turn(&loop, usage_so_far(evaluator), &evaluator->work));
+            result = done_if(dice_end_turn(&loop, loop_usage(0, evaluator), &evaluator->work));
     }
     dice_moments_finish_mixture(moments, selector, state->order);
     evaluator->varying = varying;

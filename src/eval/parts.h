@@ -161,9 +161,7 @@ enum attempt dice_tuples_repeat(struct pmf **sum, const struct pmf *die, uint64_
 struct pmf *dice_evaluate_die(const struct node *die, struct evaluator *evaluator);
 bool dice_sides_of(int64_t *sides, const struct node *die, struct evaluator *evaluator);
 
-/* The method for one fair die against a number, which each state of a recursion may have its own
- * of.
- */
+/* The method for one fair die against a number. Each state of a recursion may have its own. */
 bool dice_compares_die(const struct node *node, const struct evaluator *evaluator);
 enum attempt dice_count_passing_faces(struct pmf **pmf, const struct node *node,
                                       struct evaluator *evaluator);
@@ -240,6 +238,12 @@ struct pmf *dice_throws_of_cards(const struct node *draw, struct list deck, uint
 static inline bool rolls_for_each(const struct node *throw) {
     return throw->kind == NODE_EACH && !throw->operands[0]->random && throw->random &&
            !throw->recursive;
+}
+
+/* The side of a comparison that is rolled, if only one is. Otherwise the node itself. */
+static inline const struct node *rolled_side(const struct node *node) {
+    const bool second = node->operands[1]->random;
+    return node->operands[!second]->random ? node : node->operands[second];
 }
 
 /* The NODE_COPIES of a reading that adds something for each of its dice; or NULL. */

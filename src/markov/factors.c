@@ -261,8 +261,7 @@ void dice_factors_free(struct factors *factors) {
     *factors = (struct factors){0};
 }
 
-/* ---- Solving. Each kind of number has its own loops, since lifting spends most time in them. ----
- */
+/* ---- Solving. Each kind of number has its own loops, which lifting spends its time in. ---- */
 
 void dice_factors_solve(residue *values, const struct factors *factors) {
     const struct factors own = *factors; /* so that a store to `values` cannot change it */

@@ -2,6 +2,7 @@
  * no phase type, but its small outcomes need only the pairs that stay small. So it is with an
  * unbounded number of dice with unbounded sides. */
 #include "eval/parts.h"
+#include "model/edit.h"
 #include "phase/phase.h"
 #include "phase/sums.h"
 
@@ -132,10 +133,8 @@ bool dice_gains_by_window(const struct node *node, const struct evaluator *evalu
 bool dice_compares_window(const struct node *node, const struct evaluator *evaluator) {
     if (!is_comparing(node) || stays_open(node, evaluator) || evaluator->visiting == VISIT_ALL)
         return false;
-    const bool second = node->operands[1]->random;
-    const struct node *bound = node->operands[!second];
-    return !bound->random && bound->need_count == 0 &&
-           dice_gains_by_window(node->operands[second], evaluator);
+    return is_constant_node(node->operands[node->operands[0]->random]) &&
+           dice_gains_by_window(rolled_side(node), evaluator);
 }
 
 static int64_t clamped(int64_t outcome, const void *window) {

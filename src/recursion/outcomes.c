@@ -51,9 +51,7 @@ static struct pmf *pmf_of_bounds(const struct solving *solving, const struct bou
         if (mpq_sgn(chances[i].low) == 0)
             continue;
         const struct value outcome =
-            store == &evaluator->store
-                ? summary->outcomes[i]
-                : dice_value_copy(&evaluator->store, store, summary->outcomes[i]);
+            dice_value_copy(&evaluator->store, store, summary->outcomes[i]);
         mpz_ptr weight = dice_tally_at(&tally, dice_box(&evaluator->store, outcome));
         mpz_divexact(weight, common, mpq_denref(chances[i].low));
         mpz_mul(weight, weight, mpq_numref(chances[i].low));

@@ -27,8 +27,8 @@ enum { SPARED_BITS = 20 };
 
 #define WORTH_A_GRAPH_SECONDS 1e-4 /* of one roll of a grid, for the others to share one */
 
-/* Such a graph is dropped once it is as large as so many of them would
- * make it, unless it is small. All together have a share of the memory limit. */
+/* Such a graph is dropped once it is as large as so many of them would make it, unless it is small.
+ * All together have a share of the memory limit. */
 #define ROLLS_IN_GRAPH 4.0
 #define SMALL_GRAPH_BYTES 3e7
 #define SHARED_GRAPHS_SHARE 0.25
