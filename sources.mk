@@ -322,6 +322,8 @@ library_sources = \
 	src/markov/moments.c \
 	src/markov/outcomes.h \
 	src/markov/policy.c \
+	src/markov/rings.c \
+	src/markov/rings.h \
 	src/markov/rows.c \
 	src/markov/tuning.h \
 	src/markov/unfold.c \

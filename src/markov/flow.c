@@ -158,12 +158,6 @@ static void divide_roughly(struct flow *flow, struct mass *mass, const mpz_t par
 }
 
 void dice_finish_mass(struct flow *flow, struct mass *mass) {
-    if (mass->wide.mantissa != 0) {
-        const int64_t shift = WIDE_BITS - mass->wide.exponent;
-        mass->exponent = shift / EXPONENT_BITS + 1;
-        wide_mantissa(mass->value, mass->wide);
-        mpz_mul_2exp(mass->value, mass->value, to_ulong(mass->exponent * EXPONENT_BITS - shift));
-    }
     const int64_t spare = (int64_t)mpz_sizeinbase(mass->value, 2) - 1 - (int64_t)flow->precision;
     if (flow->rounds && spare >= EXPONENT_BITS) {
         set_exponent(mass, mass->exponent - spare / EXPONENT_BITS);

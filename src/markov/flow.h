@@ -8,15 +8,13 @@
 #define DICE_MARKOV_FLOW_H
 
 #include "markov/classify.h"
-#include "markov/wide.h"
 
 enum { EXPONENT_BITS = 64 };
 
 struct mass {
     mpz_t value;
-    size_t age;             /* how many of the denominator's factors it has */
-    int64_t exponent;       /* it is also divided by 2^(EXPONENT_BITS exponent) */
-    struct wide_float wide; /* instead of those, where rows.c prefers it */
+    size_t age;       /* how many of the denominator's factors it has */
+    int64_t exponent; /* it is also divided by 2^(EXPONENT_BITS exponent) */
 };
 
 struct flow {
@@ -88,8 +86,8 @@ static inline void add_mass(struct flow *flow, struct mass *to, const struct mas
 /* Moves all of one mass into another. */
 void dice_move_mass(struct flow *flow, struct mass *to, struct mass *from);
 
-/* Makes a sum of masses an integer of the usual length. It may have been a wide float, or have had
- * the exponent of its least term. */
+/* Makes a sum of masses an integer of the usual length. It may have had the exponent of its least
+ * term. */
 void dice_finish_mass(struct flow *flow, struct mass *mass);
 
 /* Multiplies the denominator. */

@@ -26,4 +26,7 @@ struct chain_rows {
 bool dice_chain_rows(struct chain_rows *rows, const struct classification *classes, uint64_t reach,
                      uint64_t bits, struct work *work);
 
+/* About what that takes if it follows so many steps, or INFINITY if it cannot round so quickly. */
+double dice_rounded_rows_seconds(double steps, uint64_t bits);
+
 #endif

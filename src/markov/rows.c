@@ -7,8 +7,8 @@
 #include "markov/flow.h"
 #include "markov/heap.h"
 #include "markov/outcomes.h"
+#include "markov/rings.h"
 #include "markov/tuning.h"
-#include "markov/wide.h"
 
 /* What waits at a level. A finished level's parcels keep their memory for a later one. */
 struct waiting_level {
@@ -20,14 +20,6 @@ struct waiting_level {
     size_t count, room;
 };
 
-/* A step as the wide floats take it. */
-struct wide_step {
-    wide_residue mantissa; /* of its chance, given that the run leaves its state */
-    int32_t exponent;
-    uint32_t target;
-    uint64_t slack;
-};
-
 struct levels {
     const struct classification *classes;
     uint64_t *slacks; /* by step */
@@ -36,10 +28,7 @@ struct levels {
     struct flow flow;
     struct work *work;
     size_t unpaid_steps;
-    /* Unless NULL, the masses are wide floats, and each state is a component. Their steps lie in
-     * the order of the components, since the time goes in reading them. */
-    struct wide_step *wide_steps;
-    size_t *first_wide_step; /* by component, and one more */
+    struct rings *rings; /* unless NULL, it has the levels, and the members below only the rows */
 
     struct mass *masses; /* at the present level, by position */
     uint64_t *awake;     /* a bit for each component that holds some */
@@ -134,16 +123,6 @@ static struct mass *wake(struct levels *levels, size_t state) {
     return &levels->masses[position_of(&levels->partition.components, state)];
 }
 
-static void move_mass(struct levels *levels, struct mass *to, struct mass *from) {
-    if (!levels->wide_steps) {
-        dice_move_mass(&levels->flow, to, from);
-        return;
-    }
-    to->wide = wide_sum(to->wide, from->wide);
-    from->wide.mantissa = 0;
-    levels->flow.roundings++;
-}
-
 /* The mass that a step adds to. NULL on failure. */
 static struct mass *mass_after(struct levels *levels, size_t target, uint64_t slack) {
     if (slack == 0)
@@ -181,12 +160,6 @@ static bool pass_on(struct levels *levels, size_t state) {
     return true;
 }
 
-static bool pay_for_steps(struct levels *levels, double each) {
-    const size_t steps = levels->unpaid_steps;
-    levels->unpaid_steps = 0;
-    return dice_work_spend(levels->work, (double)steps * each);
-}
-
 static bool drain(struct levels *levels, size_t component) {
     const struct components *components = &levels->partition.components;
     const uint32_t *members = members_of(components, component);
@@ -198,28 +171,13 @@ static bool drain(struct levels *levels, size_t component) {
         ok = pass_on(levels, members[i]);
         levels->unpaid_steps += states[members[i]].count;
     }
-    return ok &&
-           (levels->unpaid_steps < STEPS_BETWEEN_CHECKS ||
-            pay_for_steps(levels, FLOW_STEP_SECONDS +
-                                      add_mass_seconds(&levels->flow, states[members[0]].total)));
-}
-
-static bool drain_wide(struct levels *levels, size_t component) {
-    const struct wide_float own = levels->masses[component].wide;
-    const size_t first = levels->first_wide_step[component];
-    const size_t end = levels->first_wide_step[component + 1];
-    levels->masses[component].wide.mantissa = 0;
-    for (size_t i = end; i-- > first;) {
-        const struct wide_step *step = &levels->wide_steps[i];
-        struct mass *to = mass_after(levels, step->target, step->slack);
-        if (!to)
-            return false;
-        to->wide = wide_sum(to->wide,
-                            wide_product(own, (struct wide_float){step->mantissa, step->exponent}));
-    }
-    levels->flow.roundings += 3 * (double)(end - first);
-    levels->unpaid_steps += 2 + end - first;
-    return levels->unpaid_steps < STEPS_BETWEEN_CHECKS || pay_for_steps(levels, WIDE_STEP_SECONDS);
+    if (!ok || levels->unpaid_steps < STEPS_BETWEEN_CHECKS)
+        return ok;
+    const double steps = (double)levels->unpaid_steps;
+    levels->unpaid_steps = 0;
+    return dice_work_spend(
+        levels->work,
+        steps * (FLOW_STEP_SECONDS + add_mass_seconds(&levels->flow, states[members[0]].total)));
 }
 
 /* A new row, of mass 0. */
@@ -244,22 +202,38 @@ static bool finish_level(struct levels *levels) {
     levels->last_awake = 0;
     for (struct waiting_level *level = &levels->each[next.item]; level->count > 0;) {
         struct parcel *parcel = &level->parcels[--level->count];
-        move_mass(levels, wake(levels, parcel->state), &parcel->mass);
+        dice_move_mass(&levels->flow, wake(levels, parcel->state), &parcel->mass);
     }
     for (size_t word = levels->last_awake + 1; word-- > levels->first_awake;) {
         while (levels->awake[word] != 0) {
             const unsigned bit = 63 - (unsigned)__builtin_clzll(levels->awake[word]);
             levels->awake[word] &= ~(UINT64_C(1) << bit);
-            if (word + bit != CHAIN_END &&
-                !(levels->wide_steps ? drain_wide : drain)(levels, word * 64 + bit))
+            if (word + bit != CHAIN_END && !drain(levels, word * 64 + bit))
                 return false;
         }
     }
     struct mass *row = add_row(levels, levels->outcome);
-    move_mass(levels, row, &levels->masses[CHAIN_END]);
+    dice_move_mass(&levels->flow, row, &levels->masses[CHAIN_END]);
     dice_finish_mass(&levels->flow, row);
     levels->spares[levels->spare_count++] = next.item;
     return true;
+}
+
+/* Adds the row of the least level in the rings, or with `all` one for all that they hold. */
+static bool add_row_of_rings(struct levels *levels, bool all) {
+    const int64_t least = levels->classes->nearest[CHAIN_START];
+    uint64_t level = 0;
+    struct mass *row = add_row(levels, least);
+    if (all)
+        dice_rings_add_up(&level, row, levels->rings);
+    else if (!dice_rings_finish_level(&level, row, levels->rings))
+        return false;
+    levels->outcomes[levels->row_count - 1] = offset_by(least, level);
+    return level <= distance(least, INT64_MAX) || dice_work_overflow(levels->work);
+}
+
+static bool has_waiting_level(const struct levels *levels) {
+    return levels->rings ? !dice_rings_are_empty(levels->rings) : levels->queue.count > 0;
 }
 
 /* At least `count` different sums, among them both ends. */
@@ -299,7 +273,7 @@ static bool afford_levels(const struct classification *classes, struct work *wor
         }
     }
     dice_free(gathered);
-    return dice_work_afford(work, steps * WIDE_STEP_SECONDS, 0);
+    return dice_work_afford(work, steps * RING_STEP_SECONDS, 0);
 }
 
 /* In bits, up to a constant. */
@@ -328,16 +302,12 @@ static bool afford_rest(const struct levels *levels, uint64_t reach, double seco
 static bool run(struct levels *levels, uint64_t reach) {
     enum { ROWS_BETWEEN_CHECKS = 256 };
     size_t next_check = 8;
-    const int64_t least = levels->classes->nearest[CHAIN_START];
-    struct mass *start = parcel_for(levels, least, CHAIN_START);
-    if (levels->wide_steps)
-        start->wide =
-            wide_ratio(levels->flow.denominator, levels->flow.denominator, levels->flow.scratch);
-    else
-        mpz_set_ui(start->value, 1);
+    if (!levels->rings)
+        mpz_set_ui(parcel_for(levels, levels->classes->nearest[CHAIN_START], CHAIN_START)->value,
+                   1);
     const double spent = levels->work->spent;
-    while (finish_level(levels)) {
-        if (levels->queue.count == 0 || levels->row_count >= reach)
+    while (levels->rings ? add_row_of_rings(levels, false) : finish_level(levels)) {
+        if (!has_waiting_level(levels) || levels->row_count >= reach)
             return true;
         if (levels->row_count < next_check)
             continue;
@@ -360,7 +330,7 @@ static void add_rest(struct levels *levels, const mpq_t ended) {
         struct waiting_level *level = &levels->each[levels->queue.entries[i].item];
 
         for (size_t k = 0; k < level->count; k++)
-            move_mass(levels, rest, &level->parcels[k].mass);
+            dice_move_mass(&levels->flow, rest, &level->parcels[k].mass);
     }
     dice_finish_mass(flow, rest);
     dice_settle_masses(flow, levels->rows, levels->row_count);
@@ -384,8 +354,10 @@ static bool collect(struct chain_rows *result, struct levels *levels) {
             rows * (flow->rounds ? pass_seconds(bits) : dice_product_seconds(bits, bits) / 4),
             table_bytes(rows, bits)))
         return false;
-    result->truncated = levels->queue.count > 0;
-    if (result->truncated)
+    result->truncated = has_waiting_level(levels);
+    if (result->truncated && levels->rings && !add_row_of_rings(levels, true))
+        return false;
+    if (result->truncated && !levels->rings)
         add_rest(levels, result->ended);
     else
         dice_settle_masses(flow, levels->rows, levels->row_count);
@@ -394,9 +366,10 @@ static bool collect(struct chain_rows *result, struct levels *levels) {
         dice_dist_push(result->dist, levels->outcomes[i], levels->rows[i].value);
     if (!result->truncated && (levels->classes->discards || levels->classes->endless))
         set_fraction(result->ended, result->dist->total, flow->denominator);
-    if (flow->roundings == 0)
+    if (flow->roundings == 0 && !levels->rings)
         dice_dist_reduce(result->dist);
-    dice_work_round(levels->work, dice_flow_error(flow));
+    dice_work_round(levels->work,
+                    levels->rings ? dice_rings_error(levels->rings) : dice_flow_error(flow));
     return true;
 }
 
@@ -420,51 +393,33 @@ static bool find_slacks(struct levels *levels) {
     return true;
 }
 
-/* Wide floats suit a long job with few digits, in which each level has no cycle but single steps.
- */
-static bool try_wide_floats(struct levels *levels, uint64_t reach) {
+static bool suits_rings(double steps, uint64_t bits) {
+    return bits > 0 && bits <= RING_BITS && steps >= MANY_FLOW_STEPS;
+}
+
+double dice_rounded_rows_seconds(double steps, uint64_t bits) {
+    return suits_rings(steps, bits) ? steps * RING_STEP_SECONDS : INFINITY;
+}
+
+static bool try_rings(struct levels *levels, uint64_t reach, uint64_t bits) {
     const struct chain *chain = levels->classes->chain;
-    struct flow *flow = &levels->flow;
     /* Each state is met about once for each reward that it can have gathered. */
     bool gathers = false;
     for (size_t i = 0; i < chain->step_count; i++)
         gathers |= chain->steps[i].target >= CHAIN_START && chain->steps[i].reward != 0;
-    for (size_t state = CHAIN_START; state < chain->state_count; state++)
-        if (bits_of(chain->states[state].total) > INT32_MAX)
-            return true;
     const double visits = levels->classes->unbounded ? (double)reach
                           : gathers                  ? sqrt((double)chain->state_count)
                                                      : 1;
-    if (flow->precision == 0 || flow->precision > WIDE_PRECISION || visits < FEW_VISITS ||
-        visits * (double)chain->step_count < MANY_FLOW_STEPS ||
-        levels->partition.components.count < chain->state_count)
+    if (visits < FEW_VISITS || !suits_rings(visits * (double)chain->step_count, bits))
         return true;
-    flow->rounds = true;
-    levels->wide_steps = dice_resize(NULL, chain->step_count, sizeof *levels->wide_steps);
-    levels->first_wide_step = dice_alloc(chain->state_count + 1, sizeof(size_t));
-    size_t count = 0;
-    bool ok = true;
-    for (size_t component = 0; ok && component < chain->state_count; component++) {
-        const size_t state = *members_of(&levels->partition.components, component);
-        mpz_srcptr leaving = state < CHAIN_START ? NULL : dice_weight_of_leaving(flow, state);
-        for (const struct step *step = first_step(chain, state); step < end_of_steps(chain, state);
-             step++) {
-            if (!leaves_alive(levels, state, step))
-                continue;
-            const struct wide_float chance = wide_ratio(step->weight, leaving, flow->scratch);
-            levels->wide_steps[count++] =
-                (struct wide_step){chance.mantissa, (int32_t)chance.exponent,
-                                   (uint32_t)step->target, levels->slacks[step - chain->steps]};
-        }
-        levels->first_wide_step[component + 1] = count;
-        ok = !leaving || dice_work_spend(levels->work,
-                                         (double)chain->states[state].count *
-                                             (WIDE_RATIO_SECONDS + pass_seconds(bits_of(leaving))));
-    }
-    return ok;
+    const enum attempt result =
+        dice_rings_new(&levels->rings, levels->classes, levels->slacks, &levels->flow);
+    levels->flow.rounds = result == ATTEMPT_DONE;
+    return result != ATTEMPT_FAILED;
 }
 
 static void free_levels(struct levels *levels) {
+    dice_rings_free(levels->rings);
     for (size_t number = 0; number < levels->level_count; number++) {
         struct waiting_level *level = &levels->each[number];
         for (size_t i = 0; i < level->room; i++)
@@ -484,8 +439,6 @@ static void free_levels(struct levels *levels) {
     dice_partition_free(&levels->partition);
     dice_free(levels->slacks);
     dice_free(levels->tight);
-    dice_free(levels->wide_steps);
-    dice_free(levels->first_wide_step);
 }
 
 bool dice_chain_rows(struct chain_rows *rows, const struct classification *classes, uint64_t reach,
@@ -521,7 +474,7 @@ bool dice_chain_rows(struct chain_rows *rows, const struct classification *class
         find_slacks(&levels);
     if (ok)
         dice_partition_init(&levels.partition, classes->chain, levels.tight);
-    ok = ok && try_wide_floats(&levels, reach) &&
+    ok = ok && try_rings(&levels, reach, loses ? 0 : bits) &&
          run(&levels, classes->unbounded ? reach : UINT64_MAX) && collect(rows, &levels);
     free_levels(&levels);
     work->held -= bytes;

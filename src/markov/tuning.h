@@ -34,13 +34,24 @@ enum { STEPS_BETWEEN_CHECKS = 64 };
 #define WIDE_STEP_SECONDS 1.2e-8
 #define WIDE_RATIO_SECONDS 1e-7
 enum { SPARE_WIDE_BITS = 32 }; /* for the number of roundings in a large graph */
-/* With fewer steps in all, or fewer visits to each, wide floats are not worth making. */
+/* With fewer steps in all, or fewer visits to each, rings are not worth making. */
 #define MANY_FLOW_STEPS 1e5
 #define FEW_VISITS 4.0
 #define LEVEL_BYTES 160.0
 #define LEVEL_STEP_BYTES 41.0 /* its slack and its chance */
 /* An emptied mass keeps its memory for the next level, unless all together would pass this. */
 #define KEPT_LIMBS 1e6
+
+/* ---- rings.c ---- */
+
+#define RING_STEP_SECONDS 5e-9 /* or a state, or an empty level */
+#define RING_ROW_SECONDS 1.5e-7
+#define RING_CHANCE_SECONDS 1e-7
+
+/* Longer rings would be mostly empty. Then no level is so high that it overflows in such units. */
+#define FEW_CELLS 65536.0
+#define CELLS_PER_STEP 8.0
+enum { MOST_RING_UNIT = 1 << 20 };
 
 /* ---- graph.c and unfold.c ---- */
 

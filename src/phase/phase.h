@@ -36,10 +36,10 @@ bool dice_has_product(const struct node *node, const struct evaluator *evaluator
 bool dice_gains_by_window(const struct node *node, const struct evaluator *evaluator);
 
 /* The rows of a sum or a product of whole numbers, with all outcomes beyond a size moved to the
- * next whole number. Unless they are wanted `exactly`, they are those of the evaluator's
+ * next whole number. Unless they are wanted `untruncated`, they are those of the evaluator's
  * truncation. */
-enum attempt dice_rows_up_to(struct pmf **pmf, const struct node *node, double size, bool exactly,
-                             struct evaluator *evaluator);
+enum attempt dice_rows_up_to(struct pmf **pmf, const struct node *node, double size,
+                             bool untruncated, struct evaluator *evaluator);
 
 /* The method for such a node that is compared with a constant. */
 bool dice_compares_window(const struct node *node, const struct evaluator *evaluator);

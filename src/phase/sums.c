@@ -4,6 +4,7 @@
 #include "phase/sums.h"
 
 #include "eval/parts.h"
+#include "markov/outcomes.h"
 
 /* Fewer dice are as quick by their chain, and a die with a wider range has a long recurrence. */
 enum { LONG_SUM = 3, MOST_ORDER = 4096 };
@@ -82,7 +83,7 @@ static struct dist *sum_by_recurrence(int64_t n, const struct dist *last, const 
 }
 
 enum attempt dice_rows_of_long_sum(struct dist **rows, const struct node *copies, int64_t size,
-                                   struct evaluator *evaluator) {
+                                   bool yields, struct evaluator *evaluator) {
     const int64_t n = copies->operands[0]->number;
     struct pmf *parts[2];
     if (!dice_explosion_pmfs(&parts[0], &parts[1], copies->operands[1], evaluator))
@@ -99,10 +100,11 @@ enum attempt dice_rows_of_long_sum(struct dist **rows, const struct node *copies
         const double bits = ((double)n + count / (double)dist_min(again)) * faces;
         const double terms =
             count * (double)(order + 3) + (double)last->length * (double)again->length;
-        if (count * bits < MOST_RECURRENCE_BITS)
-            result = done_if(dice_work_charge(&evaluator->work,
-                                              terms * addmul_seconds(bits, 2 * faces + 32),
-                                              table_bytes(count, bits)));
+        const double seconds = terms * addmul_seconds(bits, 2 * faces + 32);
+        const double chain_steps = count * (double)n * (double)(last->length + again->length);
+        if (count * bits < MOST_RECURRENCE_BITS &&
+            !(yields && dice_rounded_rows_seconds(chain_steps, evaluator->work.bits) < seconds))
+            result = done_if(dice_work_charge(&evaluator->work, seconds, table_bytes(count, bits)));
         if (result == ATTEMPT_DONE)
             *rows = sum_by_recurrence(n, last, again, order, to_size(count));
     }

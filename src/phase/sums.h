@@ -12,8 +12,9 @@ int64_t dice_exploding_dice_in(const struct node *node, const struct evaluator *
 /* Whether they are so many that the recurrence is quicker than their chain. */
 bool dice_is_long_sum(const struct node *node, const struct evaluator *evaluator);
 
-/* For the NODE_COPIES of such a sum: its exact rows up to a size, and one for the rest. */
+/* For the NODE_COPIES of such a sum: its exact rows up to a size, and one for the rest. If
+ * it `yields`, it is unsuited where the rounded rows of their chain are quicker. */
 enum attempt dice_rows_of_long_sum(struct dist **rows, const struct node *copies, int64_t size,
-                                   struct evaluator *evaluator);
+                                   bool yields, struct evaluator *evaluator);
 
 #endif

@@ -8,7 +8,7 @@
 
 struct window {
     int64_t size;
-    bool exactly;
+    bool untruncated;
     struct evaluator *evaluator;
 };
 
@@ -244,7 +244,7 @@ static enum attempt rows_of_comparison(struct dist **rows, const struct node *no
         return ATTEMPT_FAILED;
     if (bound.kind != VALUE_INTEGER || (double)magnitude(bound.id) >= MOST_WINDOW)
         return ATTEMPT_UNSUITED;
-    const struct window window = {(int64_t)magnitude(bound.id), outer->exactly, evaluator};
+    const struct window window = {(int64_t)magnitude(bound.id), outer->untruncated, evaluator};
     struct dist *sides[2] = {NULL, NULL};
     sides[!second] = dice_dist_point(bound.id);
     enum attempt result = rows_of(&sides[second], node->operands[second], &window);
@@ -263,9 +263,9 @@ static enum attempt rows_of_whole(struct dist **rows, const struct node *node,
     struct phase_type *roll = NULL;
     struct pmf *pmf = NULL;
     struct range mismatches[2];
-    enum attempt result = window->exactly ? dice_phase_type_of(&roll, node, evaluator)
-                                          : made(&pmf, dice_evaluate_rounded(node, evaluator));
-    if (window->exactly && result == ATTEMPT_DONE)
+    enum attempt result = window->untruncated ? dice_phase_type_of(&roll, node, evaluator)
+                                              : made(&pmf, dice_evaluate_rounded(node, evaluator));
+    if (window->untruncated && result == ATTEMPT_DONE)
         result = dice_phase_type_rows(&pmf, mismatches, roll,
                                       (struct range){(double)-window->size, (double)window->size},
                                       evaluator);
@@ -285,13 +285,14 @@ static enum attempt rows_of(struct dist **rows, const struct node *node,
     if (dice_compares_window(node, evaluator))
         return rows_of_comparison(rows, node, window);
     enum attempt result = ATTEMPT_UNSUITED;
-    if (window->exactly && dice_exploding_dice_in(node, evaluator) > 0)
-        result = dice_rows_of_long_sum(rows, node->operands[0], window->size, window->evaluator);
-    else if (!window->exactly && repeats_dice(node, evaluator))
+    if (window->untruncated && dice_exploding_dice_in(node, evaluator) > 0)
+        result =
+            dice_rows_of_long_sum(rows, node->operands[0], window->size, true, window->evaluator);
+    else if (!window->untruncated && repeats_dice(node, evaluator))
         result = (node->kind == NODE_LET ? rows_of_branches : rows_of_repeats)(rows, node, window);
     const bool has_parts =
         dice_has_product(node, evaluator) ||
-        (window->exactly && node->kind == NODE_CHAIN && dice_has_long_sum(node, evaluator));
+        (window->untruncated && node->kind == NODE_CHAIN && dice_has_long_sum(node, evaluator));
     if (result == ATTEMPT_UNSUITED)
         result = (has_parts ? rows_of_parts : rows_of_whole)(rows, node, window);
     if (result != ATTEMPT_DONE)
@@ -300,15 +301,13 @@ static enum attempt rows_of(struct dist **rows, const struct node *node,
     return done_if(*rows);
 }
 
-enum attempt dice_rows_up_to(struct pmf **pmf, const struct node *node, double size, bool exactly,
-                             struct evaluator *evaluator) {
+enum attempt dice_rows_up_to(struct pmf **pmf, const struct node *node, double size,
+                             bool untruncated, struct evaluator *evaluator) {
     if (!(size >= 0 && size < MOST_WINDOW))
         return ATTEMPT_UNSUITED;
     struct dist *rows = NULL;
-    const uint64_t bits = exactly ? dice_work_exactly(&evaluator->work) : evaluator->work.bits;
     const enum attempt result =
-        rows_of(&rows, node, &(struct window){(int64_t)size, exactly, evaluator});
-    evaluator->work.bits = bits;
+        rows_of(&rows, node, &(struct window){(int64_t)size, untruncated, evaluator});
     if (result == ATTEMPT_DONE)
         return made(pmf, dice_pmf_of_numbers(rows, evaluator));
     dice_dist_free(rows);

@@ -126,7 +126,7 @@ static enum attempt truncate_rows(struct pmf **pmf, const struct node *node,
         rows = replacing(rows, NULL);
         evaluator->work.error = error;
         result = keeps ? rows_of_kept_sum(&rows, &whole, node, size, evaluator)
-                       : dice_rows_of_long_sum(&rows, node->operands[0], size, evaluator);
+                       : dice_rows_of_long_sum(&rows, node->operands[0], size, false, evaluator);
     }
     return result == ATTEMPT_DONE ? made(pmf, dice_pmf_of_numbers(rows, evaluator)) : result;
 }
