@@ -243,6 +243,8 @@ library_sources = \
 	src/format/sheet.h \
 	src/format/table.c \
 	src/format/table.h \
+	src/grid/event.c \
+	src/grid/event.h \
 	src/grid/grid.c \
 	src/grid/grid.h \
 	src/grid/notes.c \
@@ -350,6 +352,8 @@ library_sources = \
 	src/model/hoist.h \
 	src/model/inline.c \
 	src/model/inline.h \
+	src/model/inwards.c \
+	src/model/inwards.h \
 	src/model/kinds.c \
 	src/model/kinds.h \
 	src/model/linearity.c \

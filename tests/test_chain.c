@@ -165,7 +165,7 @@ static void random_line(struct chain *chain, size_t count) {
     }
 }
 
-/* The job is long enough for wide floats, where there are any; more bits need integers. */
+/* The job is long enough for rings; more bits need integers. */
 START_TEST(rounded_rows_are_within_their_error) {
     enum { STATES = 260, REACH = 100, FINE_BITS = 400 };
     struct chain chain;

@@ -155,6 +155,13 @@ static const char *const answers[][2] = {
      "1499/500000000"},
     /* The sums of d1 to d1002 are symmetric about 251752.5. */
     {"'each(i in 1..1002, d(i))' --sum 251753..", "0.5"},
+    {"'each(i in 1..1002, d(i)) > 251752' --sum 1", "0.5"},
+    {"'max(1000001d6, 1000001d6)' --sum 3500004..", "0.75"},
+    {"'if d2 = 1 then (10^9)d6 else (10^9)d8' --sum ..4000000000", "0.5"},
+    {"'(10^5 + d2)d3' --sum ..100001", "1.24846618354557e-47713"},
+    /* The sums over x of min(10^4, 10^6 // x), and of the y from x to 2x. */
+    {"'d10000 * d10000' --sum ..1000000", "0.05595354"},
+    {"'d10000 / d10000' --sum 1..2", "0.2501"},
     /* The German tank problem: the mean is k (N + 1) / (k + 1). */
     {"'highest(draw(5, deck{1..20003}))' --mean", "16670"},
     {"'each(x in only(8d10!, >=8), d6!)' --mean --exact", "56/5"},
@@ -191,6 +198,31 @@ START_TEST(known_values) {
 }
 END_TEST
 
+/* Counts are always those of the whole table. */
+START_TEST(a_range_has_the_chance_that_the_table_gives_it) {
+    static const char *const rolls[] = {"d6 * d8 - 5", "max(2d6, d12) / 2", "straight(4d6)",
+                                        "let x = d6 in x * d6 given x > 2"};
+    static const char *const ranges[] = {"3..", "..3", ">3", "<3", "3", "1..4", "5/2..7/2", "99"};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        char *whole = dice_copy_string(
+            shell("dicecalc '%s' --sum '%s' --exact --counts | cut -f 1", rolls[_i], ranges[i])
+                .out);
+        ck_assert_uint_gt(strlen(whole), 1);
+        ck_assert_str_eq(shell("dicecalc '%s' --sum '%s' --exact", rolls[_i], ranges[i]).out,
+                         whole);
+        dice_free(whole);
+    }
+}
+END_TEST
+
+START_TEST(json_gives_the_total_of_the_whole_roll_or_none) {
+    assert_contains(shell("dicecalc '(d2)d2' --sum 3.. --format json").out, "\"total\":\"8\"");
+    const struct outcome outcome = shell("dicecalc 'd10000 * d10000' --sum 1 --format json");
+    assert_contains(outcome.out, "1e-08");
+    ck_assert_ptr_null(strstr(outcome.out, "total"));
+}
+END_TEST
+
 START_TEST(a_sweep_gives_what_each_roll_gives_alone) {
     const struct outcome outcome =
         shell("for t in 140 141 142; do for k in 29 30; do dicecalc --exact \"60d6kh$k >= $t\" "
@@ -210,6 +242,8 @@ Suite *plan_suite(void) {
     tcase_add_loop_test(tests, the_table_of_methods_is_in_order_of_cost, 0, COUNT_OF(narrow_wins));
     tcase_add_test(tests, a_table_that_is_not_priced_displaces_no_plan);
     tcase_add_loop_test(tests, known_values, 0, COUNT_OF(answers));
+    tcase_add_loop_test(tests, a_range_has_the_chance_that_the_table_gives_it, 0, 4);
+    tcase_add_test(tests, json_gives_the_total_of_the_whole_roll_or_none);
     tcase_add_test(tests, a_sweep_gives_what_each_roll_gives_alone);
     return suite;
 }

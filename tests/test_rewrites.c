@@ -111,6 +111,30 @@ START_TEST(arithmetic_on_names_matches_plain_loops) {
 END_TEST
 
 /* Many of these depend only on the sum or the difference of the names, or choose between them. */
+START_TEST(comparisons_moved_inwards_match_plain_loops) {
+    static const char *const heads[] = {"3 < ", "5/2 >= ", "2 = ", "let k = d3 in k > "};
+    static const char *const forms[] = {"d6",
+                                        "4",
+                                        "(d5 / 2)",
+                                        "(d2)d3",
+                                        "max($, $)",
+                                        "min($, $, $)",
+                                        "max(min($, $), $)",
+                                        "abs($ - 3)",
+                                        "(7 - $)",
+                                        "($ // 2)",
+                                        "($ * $)",
+                                        "(1 / ($ - 1))",
+                                        "(let g = d3 in $ given g > 1)",
+                                        "(if d3 = 1 then $ else $)",
+                                        "(let x = $ in x*x - $)",
+                                        "(let r = 3d3 in count(r, 1) * highest(r) + $)"};
+    check_bodies(heads, COUNT_OF(heads), forms, 4, COUNT_OF(forms));
+    check_against_plain_loops("let a = d1200, b = d5 in a % b + b");
+    check_against_plain_loops("d1200 * (d5 - 2) > 700");
+}
+END_TEST
+
 START_TEST(names_that_move_together_match_plain_loops) {
     static const char *const heads[] = {
         "let x = d5, y = 2d3 in ", "let x = d4/2, z = d6, y = -z in ",
@@ -837,6 +861,7 @@ Suite *rewrites_suite(void) {
     tcase_add_test(tests, moments_of_rolled_amounts_match_tables);
     tcase_add_test(tests, moments_of_recursions_match_tables);
     tcase_add_test(tests, arithmetic_on_names_matches_plain_loops);
+    tcase_add_test(tests, comparisons_moved_inwards_match_plain_loops);
     tcase_add_test(tests, names_that_move_together_match_plain_loops);
     tcase_add_test(tests, ranked_names_match_plain_loops);
     tcase_add_test(tests, quotients_of_names_match_plain_loops);

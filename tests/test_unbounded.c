@@ -552,7 +552,9 @@ START_TEST(tables_print_the_digits_of_exact_rows) {
                                         "'9d8!!kh4'",
                                         "'3d6!/2 - d4!' --at-least",
                                         "'d4! * (d3! - 1) + d2'",
-                                        "'d16!>=2' --rows 500..900"};
+                                        "'d16!>=2' --rows 500..900",
+                                        "'3d20!>=2' --rows ..2000",
+                                        "'3 * 2d{1:10^90, 2..60, 61:10^-90}!>=2' --rows ..3000"};
     char *rounded = dice_copy_string(shell("dicecalc %s", rolls[_i]).out);
     ck_assert_uint_gt(strlen(rounded), 1000);
     ck_assert_str_eq(
@@ -784,7 +786,7 @@ Suite *unbounded_suite(void) {
     tcase_add_loop_test(tests, statistics_of_tuples_agree_with_deep_ones, 0, COUNT_OF(TUPLES));
     tcase_add_loop_test(tests, unbounded_rolls_answer, 0, COUNT_OF(ANSWERS));
     tcase_add_loop_test(tests, refusals_say_why, 0, COUNT_OF(REFUSALS));
-    tcase_add_loop_test(tests, tables_print_the_digits_of_exact_rows, 0, 6);
+    tcase_add_loop_test(tests, tables_print_the_digits_of_exact_rows, 0, 8);
     tcase_add_loop_test(tests, rolls_with_a_ceiling_agree_with_deep_ones, 0, COUNT_OF(CUT_ROLLS));
     tcase_add_loop_test(tests, a_long_sum_has_the_rows_of_its_chain, 0, 3);
     tcase_add_loop_test(tests, a_sum_truncated_as_a_whole_keeps_its_digits, 0, 8);

@@ -68,6 +68,9 @@ enum { MOST_NESTED_MOMENTS = 10000 };
 /* A sum with fewer copies of each part holds tables as large as its own, so it is not lazy. */
 enum { MANY_COPIES = 2 };
 
+/* So many kinds of fair dice are compared by their generating function, even with one of each. */
+enum { MANY_KINDS = 16 };
+
 /* Adding a table of so many rows to a large one costs less than a question to their sum. */
 enum { FEW_ADDED_ROWS = 10000 };
 

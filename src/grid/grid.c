@@ -1,5 +1,6 @@
 #include "grid/grid.h"
 
+#include "grid/event.h"
 #include "plan/solve.h"
 
 void dice_axis_clear(struct axis *axis) {
@@ -119,8 +120,8 @@ bool dice_grid_forecast(struct cost *least, const struct grid *grid, size_t inde
     if (!has_model(grid_formula(grid, index)))
         return true;
     struct model *model = NULL;
-    const bool ok =
-        dice_grid_model(&model, grid, index, context) && dice_forecast(least, model, need, context);
+    const bool ok = dice_grid_model_to_solve(&model, grid, index, need, context) &&
+                    dice_forecast(least, model, need, context);
     dice_model_free(model);
     return ok || explain_failure(grid, index, context);
 }
@@ -134,7 +135,7 @@ bool dice_grid_solve(dice_roll **roll, const struct grid *grid, size_t index, en
                         ? dice_roll_plain(roll, formula->number, grid->sides, context) == DICE_OK
                     : formula->kind == FORMULA_OUTPUT
                         ? dice_anydice_roll(roll, grid->program, to_size(formula->number), need)
-                        : dice_grid_model(&model, grid, index, context) &&
+                        : dice_grid_model_to_solve(&model, grid, index, need, context) &&
                               dice_solve(roll, model, need, context);
     dice_model_free(model);
     if (!ok)

@@ -6,6 +6,7 @@
 
 #include "anydice/anydice.h"
 #include "lang/lang.h"
+#include "number/event.h"
 #include "roll/roll.h"
 
 enum { MOST_COLUMNS = 10000, MOST_SWEEP_VALUES = 100000, MOST_GRID_ROLLS = 1000000 };
@@ -42,6 +43,10 @@ struct grid {
     struct anydice *program; /* or NULL */
     uint64_t sides;          /* of plain dice */
     size_t row_count, column_count;
+
+    /* Unless NULL, only the chance of this is wanted; see event.h. */
+    const struct number_range *event;
+    bool shows_totals;
 
     /* Whether output for programs names a column by its roll, as 3d6, rather than as n=3. */
     bool named_by_roll;

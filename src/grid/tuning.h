@@ -21,4 +21,7 @@ enum { MOST_FORECASTS = 200 };
 #define TRIES_APART 8.0
 #define SIDES_SHARE 0.0625
 
+/* A table that takes this long is not made just for its total. */
+#define COSTLY_TOTAL_SECONDS 0.05
+
 #endif

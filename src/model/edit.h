@@ -17,6 +17,11 @@ static inline bool passes_on(const struct node *node) {
     return node->kind == NODE_LET || node->kind == NODE_IF || node->kind == NODE_GIVEN;
 }
 
+/* Whether the node passes this operand on. */
+static inline bool is_result(const struct node *node, size_t operand) {
+    return passes_on(node) && (node->kind == NODE_GIVEN ? operand == 0 : operand > 0);
+}
+
 static inline bool is_bounded(const struct node *node) {
     return !node->recursive && !node->waits && !node->explodes;
 }

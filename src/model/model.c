@@ -199,7 +199,8 @@ static bool gives_numbers(const struct node *node, size_t *branches) {
                (node->kind >= NODE_NEGATE && node->kind <= NODE_ABS) || node->kind == NODE_DIE ||
                (node->kind >= NODE_EXPLODE && node->kind <= NODE_NEGBINOMIAL) ||
                node->kind == NODE_SETS || node->kind == NODE_COUNT || node->kind == NODE_STRAIGHT ||
-               node->kind == NODE_PRODUCT;
+               node->kind == NODE_PRODUCT || node->kind == NODE_RUNS || node->kind == NODE_FIRST ||
+               node->kind == NODE_MATCHES;
     }
 }
 

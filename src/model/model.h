@@ -264,6 +264,7 @@ struct model {
     char *label;              /* or NULL */
     char *notes;              /* lines, each ended by a newline; or NULL */
     uint64_t parameters_used; /* a bit for each parameter of its scope */
+    bool is_event;            /* the root says whether the roll of that text lies in some range */
 
     char **texts; /* in the order first written */
     size_t text_count;

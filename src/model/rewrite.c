@@ -9,6 +9,7 @@
 #include "model/gather.h"
 #include "model/hoist.h"
 #include "model/inline.h"
+#include "model/inwards.h"
 #include "model/linearity.h"
 #include "model/ranks.h"
 #include "model/sink.h"
@@ -35,56 +36,6 @@ struct rewriter {
     const struct node *moments_of; /* the root, if only its moments are wanted */
 };
 
-/* ---- A comparison of a product. ---- */
-
-struct factors {
-    const struct node *each[2];
-    size_t count;
-    bool nonlinear;
-};
-
-static bool is_arithmetic(const struct node *node) {
-    return node->kind == NODE_CHAIN || node->kind == NODE_NEGATE || node->kind == NODE_ABS;
-}
-
-/* Finds the random parts that arithmetic joins. */
-static void find_factors(struct factors *factors, const struct node *node) {
-    if (!is_arithmetic(node) && node->random && factors->count++ < COUNT_OF(factors->each)) {
-        factors->each[factors->count - 1] = node;
-        factors->nonlinear |= node->kind == NODE_LET;
-    }
-    const size_t before = factors->count;
-    for (size_t i = 0;
-         is_arithmetic(node) && node->random && i < node->count && factors->count <= 2; i++) {
-        const enum operation op = i > 0 ? node->links[i].op : OP_ADD;
-        factors->nonlinear |= op == OP_POWER;
-        factors->nonlinear |= (op == OP_MULTIPLY || is_division(op)) && factors->count > before &&
-                              node->operands[i]->random;
-        find_factors(factors, node->operands[i]);
-    }
-}
-
-static const struct node *name_factors(const struct node *node, void *model) {
-    if (!node->random)
-        return node;
-    return is_arithmetic(node) ? dice_mapped(model, node, name_factors, model)
-                               : dice_model_new_name(model, node->at);
-}
-
-/* A table of X * Y has a row for most pairs. With names for X and Y, the evaluator searches for
- * where the comparison changes instead. */
-static const struct node *name_pair(struct model *model, const struct node *node) {
-    struct factors factors = {0};
-    if (is_comparing(node) && is_bounded(node))
-        find_factors(&factors, node);
-    if (factors.count != 2 || !factors.nonlinear)
-        return node;
-    const size_t slot = model->slot_count;
-    return dice_model_let(
-        model, slot, factors.each[0],
-        dice_model_let(model, slot + 1, factors.each[1], name_factors(node, model)));
-}
-
 /* The moments of `let x = X in x^2` need no table of X. */
 static const struct node *name_base(struct model *model, const struct node *node) {
     if (node->kind != NODE_CHAIN || node->count > 2 || node->links[1].op != OP_POWER ||
@@ -94,8 +45,6 @@ static const struct node *name_base(struct model *model, const struct node *node
     return dice_model_let(model, name->slot, node->operands[0],
                           dice_with_operand(model, node, 0, name));
 }
-
-/* ---- The whole model. ---- */
 
 static bool binds_roll(const struct node *node) {
     return node->kind == NODE_LET && node->operands[0]->random;
@@ -311,7 +260,8 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
     result = dice_regroup_copies(
         rewriter->model,
         dice_move_to_ends(rewriter->model, dice_as_extreme(rewriter->model, result)));
-    result = dice_hoist(rewriter->model, name_pair(rewriter->model, result));
+    result = dice_hoist(rewriter->model, dice_compare_inside(rewriter->model, result));
+    result = dice_shorter_loop_outside(rewriter->model, result);
     result = rewriter->moments_of ? name_base(rewriter->model, result) : result;
     if (is_old)
         rewriter->simplified[node->id] = result;

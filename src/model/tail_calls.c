@@ -12,10 +12,6 @@ struct fusion {
     size_t visits;
 };
 
-static bool is_result(const struct node *node, size_t operand) {
-    return passes_on(node) && (node->kind == NODE_GIVEN ? operand == 0 : operand > 0);
-}
-
 static bool is_loop(const struct node *node, bool as_result, struct fusion *fusion) {
     if (!node->recursive)
         return true;

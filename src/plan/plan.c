@@ -83,6 +83,25 @@ static enum attempt run_terms(dice_roll **roll, enum need need, struct evaluator
     return result;
 }
 
+/* `terms` needs dice_terms_free() whatever the result. */
+static enum attempt list_terms(struct plan *plan, struct terms *terms,
+                               struct evaluator *evaluator) {
+    const enum attempt result = dice_terms_of(terms, plan->node, LISTED_TERMS, evaluator);
+    if (result != ATTEMPT_DONE)
+        return result;
+    bool streams = !is_comparing(plan->node) || terms->count >= MANY_KINDS;
+    bool many = false;
+    for (size_t i = 0; i < terms->count; i++) {
+        streams &= !terms->each[i].part && mpq_equal(terms->each[i].scale, terms->each[0].scale);
+        many |= terms->each[i].count >= MANY_COPIES;
+    }
+    const bool is_sum = streams && !is_comparing(plan->node);
+    plan->method = is_sum ? "stream of fair counts" : "generating function, for each question";
+    plan->is_small = true;
+    plan->rows = is_sum ? dice_terms_rows(terms) : 0;
+    return suited_if((streams || many) && dice_terms_may_fit(terms));
+}
+
 static enum attempt plan_terms(struct plan *plan, enum need need, struct planner *planner) {
     (void)need;
     struct evaluator *evaluator = &planner->evaluator;
@@ -90,18 +109,7 @@ static enum attempt plan_terms(struct plan *plan, enum need need, struct planner
     if (!plan->node)
         return ATTEMPT_FAILED;
     struct terms terms;
-    enum attempt result = dice_terms_of(&terms, plan->node, LISTED_TERMS, evaluator);
-    bool streams = !is_comparing(plan->node);
-    bool many = false;
-    for (size_t i = 0; i < terms.count; i++) {
-        streams &= !terms.each[i].part && mpq_equal(terms.each[i].scale, terms.each[0].scale);
-        many |= terms.each[i].count >= MANY_COPIES;
-    }
-    if (result == ATTEMPT_DONE && (!(streams || many) || !dice_terms_may_fit(&terms)))
-        result = ATTEMPT_UNSUITED;
-    plan->method = streams ? "stream of fair counts" : "generating function, for each question";
-    plan->is_small = true;
-    plan->rows = streams ? dice_terms_rows(&terms) : 0;
+    enum attempt result = list_terms(plan, &terms, evaluator);
     planner->bits = 0;
     planner->visits++;
     for (size_t i = 0; result == ATTEMPT_DONE && i < terms.count; i++) {
@@ -362,6 +370,7 @@ void dice_name_roll(dice_roll *roll, const struct model *model) {
     dice_free(roll->notes);
     roll->notes = dice_text_release(&notes);
     roll->text = dice_copy_string(model->text);
+    roll->is_event = model->is_event;
     roll->label = model->label ? dice_copy_string(model->label) : NULL;
 }
 
@@ -396,6 +405,22 @@ bool dice_forecast(struct cost *least, const struct model *model, enum need need
                           plan.method->run == run_table ? table_bytes(plan.root.rows, 0) : 0, 0};
     dice_roll_plan_free(&plan);
     return ok;
+}
+
+bool dice_needs_no_table(const struct model *model, dice_context *context) {
+    const struct model *simple = dice_model_simplified(model);
+    struct evaluator evaluator;
+    dice_evaluator_init(&evaluator, simple, dice_toolkit(), context);
+    struct plan plan = {.node = dice_innermost(simple->root, &evaluator)};
+    bool needs_none = !plan.node || plan.node->kind == NODE_HYPERGEOMETRIC;
+    if (!needs_none) {
+        struct terms terms;
+        needs_none = list_terms(&plan, &terms, &evaluator) != ATTEMPT_UNSUITED;
+        dice_terms_free(&terms, &evaluator);
+    }
+    dice_evaluator_free(&evaluator);
+    dice_model_free(simple);
+    return needs_none;
 }
 
 bool dice_solve(dice_roll **roll, const struct model *model, enum need need,

@@ -22,6 +22,10 @@ void dice_roll_plan_free(struct roll_plan *plan);
 bool dice_forecast(struct cost *least, const struct model *model, enum need need,
                    dice_context *context);
 
+/* Whether its roll is one that answers for any range without a table. It leaves errors to a plan.
+ */
+bool dice_needs_no_table(const struct model *model, dice_context *context);
+
 /* Plans the roll, and runs the plan. The roll takes copies of the model's text, label and notes. In
  * a public call, the work is added to the context's `used`; whoever keeps the roll adds
  * dice_roll_bytes() for as long as it does. */

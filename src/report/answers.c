@@ -64,6 +64,21 @@ static bool put_chance(struct inquiry *inquiry, const dice_roll *roll, struct ev
     return ok;
 }
 
+/* The events' parts are for dice_free(). */
+static bool events_asked(struct event_set *events, const dice_roll *roll,
+                         const struct report *report) {
+    if (!roll->is_event)
+        return dice_sums_in_set(events, roll, &report->question->outcomes, report->context);
+    mpq_t one;
+    mpq_init(one);
+    mpq_set_ui(one, 1, 1);
+    struct event *holds = dice_alloc(1, sizeof *holds);
+    *holds = dice_sums_of_row(roll, one, DICE_EXACTLY);
+    *events = one_event(holds);
+    mpq_clear(one);
+    return true;
+}
+
 static bool answer_chance(struct inquiry *inquiry, const dice_roll *roll, size_t index) {
     const struct outcome_set *outcomes = &inquiry->report->question->outcomes;
     dice_context *context = inquiry->report->context;
@@ -73,7 +88,7 @@ static bool answer_chance(struct inquiry *inquiry, const dice_roll *roll, size_t
                                roll->list->numbers == 0 && inquiry->report->count == 1;
     struct event_set events = {0};
     const bool ok = (!needs_numbers || dice_need_numbers(roll, "--sum with a number", context)) &&
-                    dice_sums_in_set(&events, roll, outcomes, context) &&
+                    events_asked(&events, roll, inquiry->report) &&
                     put_chance(inquiry, roll, events, index);
     dice_free((void *)events.parts);
     return ok;
@@ -127,7 +142,7 @@ static struct cost price(const dice_roll *roll, void *data) {
     /* If the event cannot be read, the visit says why. */
     struct event_set events;
     const struct cost cost =
-        dice_sums_in_set(&events, roll, &report->question->outcomes, report->context)
+        events_asked(&events, roll, report)
             ? dice_chance_cells_cost(roll, &report->layout, events, report->context)
             : (struct cost){0, 0, 0};
     dice_free((void *)events.parts);

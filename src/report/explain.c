@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "format/sheet.h"
+#include "grid/event.h"
 #include "model/print.h"
 #include "plan/solve.h"
 #include "report/state.h"
@@ -48,8 +49,9 @@ static bool plan_one(struct roll_plan *plan, const struct report *report, size_t
     struct text plain = {0};
     dice_text_printf(&plain, "%" PRIu64 "d%" PRIu64, formula->number, grid->sides);
     const bool ok =
-        (formula->kind == FORMULA_PLAIN ? dice_model_read(&model, plain.data, NULL, context)
-                                        : dice_grid_model(&model, grid, index, context)) &&
+        (formula->kind == FORMULA_PLAIN
+             ? dice_model_read(&model, plain.data, NULL, context)
+             : dice_grid_model_to_solve(&model, grid, index, dice_report_need(report), context)) &&
         dice_plan_roll(plan, model, dice_report_need(report), PLAN_TO_SHOW, context);
     dice_model_free(model);
     dice_text_free(&plain);

@@ -5,6 +5,14 @@
 #include "cells/columns.h"
 #include "cells/values.h"
 
+static bool asks_only_for_range(const struct question *question, const struct layout *layout,
+                                const dice_context *context) {
+    return question->kind == ASK_CHANCE && question->outcomes.range_count == 1 &&
+           question->outcomes.name_count == 0 && !question->outcomes.grouped && !layout->pattern &&
+           !layout_has(layout, DICE_COLUMN_NORMAL) && !layout_has(layout, DICE_COLUMN_POISSON) &&
+           context->method == DICE_METHOD_AUTO;
+}
+
 bool dice_report_init(struct report *report, const struct grid *grid, size_t count,
                       const struct question *question, const struct layout *layout,
                       dice_context *context) {
@@ -17,6 +25,12 @@ bool dice_report_init(struct report *report, const struct grid *grid, size_t cou
                               .context = context};
     if ((unsigned)layout->format > DICE_FORMAT_SVG || (unsigned)layout->view > DICE_AT_LEAST)
         return FAIL(context, DICE_BAD_INPUT, "unknown format or view");
+    if (grid && asks_only_for_range(question, layout, context)) {
+        report->grid_of_event = *grid;
+        report->grid_of_event.event = question->outcomes.ranges;
+        report->grid_of_event.shows_totals = layout->format == DICE_FORMAT_JSON;
+        report->grid = &report->grid_of_event;
+    }
     if (layout->pattern) {
         struct parameter names[MAX_PARAMETERS];
         const struct scope scope = {NULL, names, grid ? dice_grid_parameters(names, grid, 0) : 0};
@@ -83,7 +97,7 @@ void dice_report_keep_roll(struct report *report, size_t index, const dice_roll 
 
 void dice_report_keep_total(struct report *report, size_t index,
                             const struct value_source *source) {
-    if (report->layout.format != DICE_FORMAT_JSON || !source->has_total)
+    if (report->layout.format != DICE_FORMAT_JSON || !source->has_total || source->roll->is_event)
         return;
     struct text total = {0};
     dice_text_mpz(&total, source->total);

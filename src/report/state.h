@@ -6,7 +6,8 @@
 #include "report/report.h"
 
 struct report {
-    const struct grid *grid; /* NULL if the rolls came solved */
+    struct grid grid_of_event; /* a copy of the caller's, which `grid` may point to */
+    const struct grid *grid;   /* NULL if the rolls came solved */
     const struct question *question;
     struct layout layout; /* with a template's columns in place of the caller's */
     struct template template;

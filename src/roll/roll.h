@@ -42,7 +42,8 @@ struct dice_roll {
     struct lazy *lazy;         /* or NULL; see lazy.h */
     struct fair_sum fair;      /* if it is neither */
     struct deferred *deferred; /* if not NULL, only `text` is set; see deferred.h */
-    bool prefers_bounds;       /* for tests: bounds, even where counts would be cheaper */
+    bool is_event; /* its outcome says whether the roll of that text lies in the range asked for */
+    bool prefers_bounds; /* for tests: bounds, even where counts would be cheaper */
 };
 
 /* Rolls with no text yet. Both take over the memory they are given, which came from dice_alloc().
