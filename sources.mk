@@ -344,6 +344,8 @@ library_sources = \
 	src/model/comparisons.h \
 	src/model/copy.c \
 	src/model/copy.h \
+	src/model/drops.c \
+	src/model/drops.h \
 	src/model/edit.c \
 	src/model/edit.h \
 	src/model/gather.c \
@@ -484,6 +486,7 @@ library_sources = \
 	src/pool/kept/ends.c \
 	src/pool/kept/fair.c \
 	src/pool/kept/kept.h \
+	src/pool/kept/rank.c \
 	src/pool/kept/sweep.c \
 	src/pool/kept/tail.c \
 	src/pool/kept/tail.h \

@@ -87,6 +87,7 @@ START_TEST(every_algorithm_gives_the_same_kept_sum) {
         const uint64_t count = counts[0] + counts[1];
         struct composition composition = {counts, .below = random_below(count)};
         composition.above = random_below(count - composition.below);
+        composition.above = run % 4 == 0 ? count - composition.below - 1 : composition.above;
         composition.kept = count - composition.below - composition.above;
         mpz_init_set_ui(composition.weight, 1);
         const struct pool pool = {0};
@@ -103,6 +104,8 @@ START_TEST(every_algorithm_gives_the_same_kept_sum) {
                         expected);
         if (_i != 1 && dense && composition.kept < count)
             assert_same(dice_drop_ends(dice[0], &composition, &work), expected);
+        if (_i != 1 && composition.kept == 1)
+            assert_same(dice_keep_one(dice[0], &composition, &work), expected);
         mpz_clear(composition.weight);
         dice_dist_free(expected);
         dice_dist_free(dice[0]);

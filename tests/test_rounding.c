@@ -203,6 +203,8 @@ static const char *const hard_rolls[] = {
     "12" WIDE "kl5",
     "40" WIDE "kh1",
     "40" WIDE "kl3",
+    "nth(900d{1:3^90, 2:7, 3:5^50, 4..40}, 4)",
+    "nth(900d{1:3^90, 2:7, 3:5^50, 4..40}, 895)",
     "12" SIGNED "dl3dh4",
     "pool(5" WIDE ", 6" SIGNED ", 4d4)kh7",
     "count(highest(12" WIDE ", 7), >= 3)",

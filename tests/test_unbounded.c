@@ -469,6 +469,11 @@ static const char *const ANSWERS[][2] = {
     /* E[x^2] is 21/5 squared plus the variance 266/25, and E[z^x] = (z + ... + z^5) / (6 - z^6). */
     {"'let x = d6! in x*x' --mean --exact", "707/25"},
     {"'1.1^d6!' --mean --exact", "6715610/4228439"},
+    /* This row is 10^-430 above a tie, by the sum over the divisors of 6554. */
+    {"'d20! * d20!' | grep ^6554", "6554 3.90625122070313e-12"},
+    /* The least of 440 is above 0 with the chance (3/4)^440, and above 1 with 2^-440. */
+    {"'lowest(440#(d4! - 1))' --mean", "1.06403494762142e-55"},
+    {"'highest(runs(sequence(10, d6!)))' --stats --digits 3 | head -n 2", "min 1 max 10"},
     /* Steps of a recursion. */
     {"'def f(x) = let r = d2! in if r > x then 1 + f(r) else 0; f(0)' --mean --digits 5", "1.3842"},
     {"'def f = if d6! > d8! then 1 else 1 + f; f' --mean --exact", "663551/235323"},
@@ -566,14 +571,19 @@ START_TEST(tables_print_the_digits_of_exact_rows) {
 }
 END_TEST
 
-/* A kept sum is cut as a whole, and a sum of very many dice is found only within its window. */
+/* A kept sum is cut as a whole, a sum of very many dice is found only within its window, and a loop
+ * takes truncated steps. */
 static const char *const CUT_ROLLS[] = {
     "'12d6!!kh8' --stats | grep -v max",
     "'10d4!!dl2 - 9d6!!kh7' --rows -60..60",
     "'9d{0,1,3}!!kh7' --at-least --rows ..60",
     "'(d6!)d(d6!)' --rows ..60",
     "'let n = d2 in (d6!)d{1,2,n*10^6}' --rows ..12",
-    "'let n = d6! in (n + d6!)d{0,2,6}' --at-least --rows ..60"};
+    "'let n = d6! in (n + d6!)d{0,2,6}' --at-least --rows ..60",
+    "'def f(a, b) = if b <= 0 then a else if a <= 0 then 0 else f(a - d6!, b - d8!); f(6, 5)' "
+    "--stats | grep -v min",
+    "'def f(a, b) = if b <= 0 then a - b else g(a - d6!, b); def g(a, b) = if a <= 0 then a / 2 "
+    "else f(a, b - d8!); f(9, 7)' --rows -9..9"};
 
 START_TEST(rolls_with_a_ceiling_agree_with_deep_ones) {
     char *deep = dice_copy_string(shell("dicecalc -q --digits 9 --depth 24 %s", CUT_ROLLS[_i]).out);

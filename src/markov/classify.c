@@ -191,24 +191,44 @@ void dice_classification_free(struct classification *classes) {
 /* From any of the n members of a component, a way of at most n steps leads out with a chance of at
  * least c = 2^-surprise. So a run's steps there are at most n times a geometric wait with that
  * chance, which is at most 1 + E/c for an exponential E, and E's p-norm is at most p. The norms of
- * the components add. */
-uint64_t dice_chain_norm_bits(const struct classification *classes) {
+ * the components on one way to the end add. */
+uint64_t dice_chain_length_bits(const struct classification *classes) {
     const struct chain *chain = classes->chain;
-    const struct components *components = &classes->partition.components;
+    const struct partition *partition = &classes->partition;
+    const struct components *components = &partition->components;
     int64_t *surprises = dice_alloc(chain->state_count, sizeof *surprises);
+    uint32_t *longest = dice_alloc(components->count, sizeof *longest); /* way, in members */
     int64_t surprise = 0;
     for (size_t i = 0; i < components->count; i++) {
         const uint32_t *members = members_of(components, i);
-        if (classes->live[*members])
+        bool cycles = false;
+        for (size_t j = 0; j < member_count(components, i); j++) {
+            for (const struct step *step = first_step(chain, members[j]);
+                 step < end_of_steps(chain, members[j]); step++) {
+                const size_t next = partition->component_of[step->target];
+                cycles |= next == i;
+                longest[i] = longest[next] > longest[i] ? longest[next] : longest[i];
+            }
+        }
+        longest[i] += (uint32_t)member_count(components, i);
+        if (cycles && classes->live[*members])
             find_distances(surprises, classes, i, surprise_of);
         for (size_t j = 0; j < member_count(components, i); j++) {
             surprise = max_i64(surprise, surprises[members[j]]);
             surprises[members[j]] = 0;
         }
     }
+    const uint64_t bits =
+        bit_length(longest[partition->component_of[CHAIN_START]]) + (uint64_t)surprise + 1;
+    dice_free(longest);
     dice_free(surprises);
+    return bits;
+}
+
+uint64_t dice_chain_norm_bits(const struct classification *classes) {
+    const struct chain *chain = classes->chain;
     uint64_t rewards = 0;
     for (size_t i = 0; i < chain->step_count; i++)
         rewards |= magnitude(chain->steps[i].reward);
-    return bit_length(chain->state_count) + bit_length(rewards) + (uint64_t)surprise + 2;
+    return dice_chain_length_bits(classes) + bit_length(rewards) + 1;
 }

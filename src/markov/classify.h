@@ -52,7 +52,9 @@ static inline uint64_t slack_of(const struct step *step, size_t from,
            (uint64_t)classes->nearest[step->target];
 }
 
-/* A b such that the outcome X of the runs that end has E[|X|^p]^(1/p) <= 2^b p for all p >= 1. */
+/* A b such that the outcome X of the runs that end has E[|X|^p]^(1/p) <= 2^b p for all p >= 1;
+ * and the same for the number of their steps. */
+uint64_t dice_chain_length_bits(const struct classification *classes);
 uint64_t dice_chain_norm_bits(const struct classification *classes);
 
 #endif

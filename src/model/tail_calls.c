@@ -9,18 +9,27 @@ struct fusion {
     const struct node *use; /* whose operand at `hole` is the call */
     size_t hole;
     const struct definition *from, *to;
+};
+
+struct loop_test {
+    const struct definition *definition;
+    bool allows_partners;
     size_t visits;
 };
 
-static bool is_loop(const struct node *node, bool as_result, struct fusion *fusion) {
+static bool is_loop(const struct node *node, bool as_result, struct loop_test *test) {
     if (!node->recursive)
         return true;
-    if (node->kind == NODE_CALL && node->definition->cycle == fusion->from->cycle)
-        return as_result && node->definition == fusion->from;
-    bool is = ++fusion->visits <= MOST_VISITS_OF_LOOP;
+    if (node->kind == NODE_CALL && node->definition->cycle == test->definition->cycle)
+        return as_result && (test->allows_partners || node->definition == test->definition);
+    bool is = ++test->visits <= MOST_VISITS_OF_LOOP;
     for (size_t i = 0; is && i < node->count; i++)
-        is = is_loop(node->operands[i], as_result && is_result(node, i), fusion);
+        is = is_loop(node->operands[i], as_result && is_result(node, i), test);
     return is;
+}
+
+bool dice_makes_only_tail_calls(const struct definition *definition) {
+    return is_loop(definition->body, true, &(struct loop_test){definition, true, 0});
 }
 
 static const struct node *fused(const struct node *node, const struct fusion *fusion) {
@@ -62,9 +71,10 @@ const struct node *dice_move_to_ends(struct model *model, const struct node *nod
         suits = i == hole || is_constant_node(node->operands[i]);
     if (!suits)
         return node;
-    struct fusion fusion = {model, node, hole, call->definition, NULL, 0};
+    struct fusion fusion = {model, node, hole, call->definition, NULL};
     const struct node *body = fusion.from->body;
-    if (body->depth + node->depth > MAX_MODEL_DEPTH || !is_loop(body, true, &fusion))
+    if (body->depth + node->depth > MAX_MODEL_DEPTH ||
+        !is_loop(body, true, &(struct loop_test){fusion.from, false, 0}))
         return node;
     /* Its calls take their flags from the body that it has at first. */
     struct definition *loop = dice_model_redefine(model, fusion.from, body);

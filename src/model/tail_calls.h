@@ -9,4 +9,7 @@
 /* Such a call, for arithmetic on a call and constants; otherwise the node itself. */
 const struct node *dice_move_to_ends(struct model *model, const struct node *node);
 
+/* Whether each call that can lead back to the definition is the whole result of its body. */
+bool dice_makes_only_tail_calls(const struct definition *definition);
+
 #endif

@@ -177,8 +177,12 @@ static struct dist *by_cheapest(const struct kept_plan *plan, struct work *work)
                                                                 composition->kept),
                                             work)
                                 : INFINITY;
-        if (burden_of(dice_drop_ends_cost(die, composition), work) <
-            fmin(fair, burden_of(sweep, work)))
+        const double ends = burden_of(dice_drop_ends_cost(die, composition), work);
+        const double best = fmin(fair, burden_of(sweep, work));
+        if (composition->kept == 1 &&
+            burden_of(dice_keep_one_cost(die, composition, work), work) < fmin(ends, best))
+            return dice_keep_one(die, composition, work);
+        if (ends < best)
             return dice_drop_ends(die, composition, work);
         if (fair < burden_of(sweep, work))
             return keep_fair(die, composition, work);

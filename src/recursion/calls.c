@@ -12,7 +12,8 @@ void dice_calls_init(struct evaluator *evaluator) {
     struct calls *calls = evaluator->calls = dice_alloc(1, sizeof *calls);
     *calls = (struct calls){.traits = dice_traits_of(evaluator),
                             .first_arguments = dice_alloc(model->slot_count, sizeof(struct value)),
-                            .called = dice_alloc(model->definition_count, sizeof(bool))};
+                            .called = dice_alloc(model->definition_count, sizeof(bool)),
+                            .steps_after = INFINITY};
     dice_calls_resume(evaluator);
 }
 

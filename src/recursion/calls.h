@@ -52,6 +52,9 @@ enum {
 };
 
 struct calls {
+    /* Once so much work is spent, a loop may fail only to be retried with truncated steps. */
+    double steps_after;
+
     unsigned char *traits; /* by node id */
     struct explorer *explorers[PURPOSE_COUNT];
 

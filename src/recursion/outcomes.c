@@ -6,6 +6,7 @@
 #include "eval/rolls.h"
 #include "markov/absorption.h"
 #include "markov/unfold.h"
+#include "model/tail_calls.h"
 #include "recursion/calls.h"
 #include "recursion/shared_graphs.h"
 #include "truncation/analysis.h"
@@ -262,7 +263,7 @@ static struct norm norm_of_steps(const struct classification *classes) {
             if (!classes->live[state] &&
                 stays_in(&classes->partition, classes->partition.component_of[state], step))
                 return NO_NORM;
-    return (struct norm){(double)dice_chain_norm_bits(classes), .degree = 1};
+    return (struct norm){(double)dice_chain_length_bits(classes) + 1, .degree = 1};
 }
 
 static bool find_rows(struct solving *solving, const struct classification *classes,
@@ -453,6 +454,21 @@ static struct pmf *answer_by_evaluator(const struct subproblem *subproblem,
     return ok ? pmf : succeeding(pmf, NULL, evaluator);
 }
 
+/* A table for each call shows better where the rolls can differ, but for a loop of many states a
+ * chain with truncated steps is far quicker. */
+static bool asks_for_steps(const struct subproblem *subproblem, struct evaluator *evaluator) {
+    if (subproblem->mismatch != MISMATCH_TRUNCATED || evaluator->truncation.allows_steps ||
+        evaluator->work.spent < evaluator->calls->steps_after || evaluator->model->root->chooses)
+        return false;
+    const struct definition *definition =
+        dice_definition_of(dice_enter_key(subproblem->key, evaluator), evaluator->model);
+    if (!definition || !dice_makes_only_tail_calls(definition))
+        return false;
+    evaluator->truncation.needs_steps = true;
+    dice_set_error(evaluator->work.context, DICE_BAD_INPUT, "this loop needs truncated steps");
+    return true;
+}
+
 bool dice_find_outcomes(struct subproblem *subproblem, struct evaluator *evaluator) {
     struct solving solving = {.subproblem = subproblem, .asker = evaluator};
     enum attempt result = ATTEMPT_UNSUITED;
@@ -468,7 +484,7 @@ bool dice_find_outcomes(struct subproblem *subproblem, struct evaluator *evaluat
     }
     if (subproblem->data)
         return result != ATTEMPT_FAILED;
-    if (result == ATTEMPT_UNSUITED) {
+    if (result == ATTEMPT_UNSUITED && !asks_for_steps(subproblem, evaluator)) {
         evaluator->calls->depth = subproblem->depth;
         solving.pmf = answer_by_evaluator(subproblem, evaluator);
     }

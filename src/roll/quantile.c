@@ -79,7 +79,7 @@ static uint64_t nearest(struct bracket bracket, uint64_t at, double shift) {
     return at < bracket.low ? bracket.low : min_u64(at, bracket.high - 1);
 }
 
-/* An upper tail on its way down to the level, in digits. */
+/* A tail on its way down to the level, in digits. */
 struct descent {
     double log_tail, slope;
 };
@@ -125,14 +125,16 @@ static bool search_tails(int64_t *sum, struct quantile_search *search, struct sh
 
         const double score_before = score;
         score = side * normal_score(dice_row_log(&search->row));
+        const double places = (double)(at > before ? at - before : before - at);
         if (fabs(score - score_before) > 1e-9)
-            slope = (double)(at > before ? at - before : before - at) / fabs(score - score_before);
+            slope = places / fabs(score - score_before);
         shift = (target - score) * slope;
         if (shape.deviation > 0 && tries < GUIDED_GUESSES && isfinite(shift))
             continue;
-        if (search->upper && roll->unbounded_above && bracket.high == last) {
-            shift = step_down(&descent, search, (double)(at - before), stride);
-            stride = fmax(stride, shift);
+        if (search->upper ? roll->unbounded_above && bracket.high == last
+                          : roll->unbounded_below && bracket.low == 0) {
+            shift = -side * step_down(&descent, search, places, stride);
+            stride = fmax(stride, fabs(shift));
         } else {
             shift = (reaches ? -1 : 1) * fmin(stride, (double)(bracket.high - bracket.low) / 2);
         }

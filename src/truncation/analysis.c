@@ -29,7 +29,9 @@ struct coupling dice_diverged(struct coupling coupling, const struct node *node)
     if (!node->is_throw)
         return coupling;
     coupling.extra = coupling.range;
-    return dice_coupling_subset(coupling);
+    struct coupling throw = dice_coupling_subset(coupling);
+    throw.count = coupling.count;
+    return throw;
 }
 
 struct coupling dice_lost(const struct node *node) {
@@ -431,7 +433,8 @@ OWN_FRAME static void complete(struct coupling *coupling, const struct node *nod
 }
 
 struct coupling dice_analyse_node(const struct node *node, struct analysis *analysis) {
-    const bool is_end = !node->recursive && analysis->steps && analysis->term == node;
+    const bool is_end =
+        analysis->steps && analysis->term == node && !dice_takes_step(node, analysis->cycle);
     const struct range ends = analysis->ends;
     struct coupling coupling;
     if (!look_up(&coupling, node, analysis)) {

@@ -144,8 +144,10 @@ struct coupling dice_analyse_call(const struct node *call, struct analysis *anal
     const bool is_term = analysis->term == call;
     const bool is_step = definition->cycle > 0 && definition->cycle == analysis->cycle &&
                          is_filled(call, analysis) && (is_term || !analysis->steps);
-    if (is_step && !analysis->steps)
+    if (is_step && !analysis->steps) {
+        analysis->reentries += analysis->only_looks;
         return dice_unknown(call);
+    }
     const size_t slot_count = evaluator->model->slot_count;
     const struct coupling **abstract = dice_alloc(slot_count, sizeof(const struct coupling *));
     struct value *slots = dice_alloc(slot_count, sizeof *slots);
@@ -162,7 +164,9 @@ struct coupling dice_analyse_call(const struct node *call, struct analysis *anal
     struct value *outer_slots = evaluator->slots;
     analysis->abstract = abstract;
     evaluator->slots = slots;
+    analysis->calls++;
     const struct coupling result = of_entered(call, answer, is_term, analysis);
+    analysis->calls--;
     analysis->abstract = outer_abstract;
     evaluator->slots = outer_slots;
     dice_pmf_release(answer, evaluator);

@@ -12,9 +12,11 @@
 struct steps {
     struct store keys;
     struct step_marks {
-        bool sure;  /* the truncated chain has this state */
-        bool stray; /* the true roll may make the call where the truncated one makes another */
-    } * marks;      /* by key */
+        bool sure;     /* the truncated chain has this state */
+        bool stray;    /* the true roll may make the call where the truncated one makes another */
+    } * marks;         /* by key */
+    struct store lets; /* that have been analysed, with the values that they need */
+    struct coupling *let_couplings;
 };
 
 struct analysis {
@@ -23,7 +25,8 @@ struct analysis {
     bool *entered;                    /* by definition */
     size_t reentries;                 /* calls that have led back to a definition that is entered */
     struct hazards *hazards;          /* or NULL */
-    bool probing; /* the truncation is not the one that the evaluator works at */
+    bool probing;    /* the truncation is not the one that the evaluator works at */
+    bool only_looks; /* for calls, so no name is narrowed or taken value by value */
     bool failed;
 
     size_t cycle;            /* calls within it are steps of a chain; or 0 */
@@ -34,6 +37,8 @@ struct analysis {
     const struct coupling *const *far_arguments;
     unsigned far_mismatches;
     bool calls_differ; /* the two rolls may make different calls */
+
+    unsigned calls; /* around the node */
 
     /* How many of the choices around the node are of each kind. */
     unsigned mismatches; /* lets whose two values differ */

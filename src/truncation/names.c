@@ -1,8 +1,12 @@
 /* The interpreter's rules for names, conditions and choices. */
+#include "eval/keys.h"
 #include "truncation/interpreter.h"
 
 /* Each let within the mismatch of another doubles the work, so only so many are taken apart. */
 enum { MOST_NESTED_MISMATCHES = 4 };
+
+/* Fewer outcomes are sooner visited than narrowed. */
+enum { MANY_VALUES = 16 };
 
 /* A range is not narrowed at numbers beyond this. */
 #define FURTHEST_CUT 0x1p50
@@ -48,15 +52,59 @@ static bool shapes_source(const struct node *node, size_t slot, const struct eva
     return shapes;
 }
 
-/* The body of a let for each outcome of its value, which is not empty. */
+/* Whether the body makes no call but those that end at once. */
+static bool takes_no_step(const struct node *body, const void *data, struct analysis *analysis) {
+    (void)data;
+    const struct analysis before = *analysis;
+    analysis->steps = NULL;
+    analysis->only_looks = true;
+    dice_analyse_term(body, false, analysis);
+    const bool takes_none = analysis->reentries == before.reentries;
+    const bool failed = analysis->failed;
+    *analysis = before;
+    analysis->failed = failed;
+    return takes_none;
+}
+
+/* The outcomes of a let's value that may lead on to a state of a chain. All others end the run, and
+ * are no more than a range to the analysis, however deep the truncation. */
+static struct range values_that_go_on(const struct node *let, const struct pmf *pmf,
+                                      struct analysis *analysis) {
+    if (!analysis->steps || !let->operands[1]->recursive || pmf->boxed ||
+        pmf->dist->length < MANY_VALUES)
+        return ANY_RANGE;
+    const struct coupling values = dice_coupling_of_pmf(pmf, analysis->evaluator);
+    analysis->abstract[let->slot] = &values;
+    const struct range range =
+        takes_no_step(let->operands[1], NULL, analysis)
+            ? EMPTY_RANGE
+            : dice_narrow(let->slot, takes_no_step, let->operands[1], NULL, analysis);
+    analysis->abstract[let->slot] = NULL;
+    return range;
+}
+
+/* The body of a let for each outcome of its value, which is not empty. The first and the last are
+ * always taken alone, since only a known value proves what the body can give. */
 OWN_FRAME static struct coupling for_each_value(const struct node *let, const struct pmf *pmf,
                                                 bool is_term, struct analysis *analysis) {
     const struct coupling *before = analysis->abstract[let->slot];
+    const struct dist *rows = pmf->dist;
     analysis->abstract[let->slot] = NULL;
+    const struct range singles = values_that_go_on(let, pmf, analysis);
     struct coupling all = dice_unknown(let);
-    for (size_t row = 0; !analysis->failed && row < pmf->dist->length; row++) {
+    for (size_t row = 0, end = 1; !analysis->failed && row < rows->length; row = end++) {
+        const double value = (double)rows->outcomes[row];
+        while (row > 0 && end + 1 < rows->length &&
+               (value > singles.high || (double)rows->outcomes[end] < singles.low))
+            end++;
+        const struct range range = {dice_range_of_integer(rows->outcomes[row]).low,
+                                    dice_range_of_integer(rows->outcomes[end - 1]).high};
         analysis->evaluator->slots[let->slot] = dice_pmf_value(pmf, row, analysis->evaluator);
-        const struct coupling branch = dice_analyse_term(let->operands[1], is_term, analysis);
+        analysis->term = is_term ? let->operands[1] : NULL;
+        const struct coupling branch =
+            end > row + 1 ? dice_analyse_with(let->operands[1], let->slot,
+                                              dice_coupling_within(range, 1), analysis)
+                          : dice_analyse_node(let->operands[1], analysis);
         all = row == 0 ? branch : dice_coupling_either(&all, &branch, true);
     }
     analysis->abstract[let->slot] = before;
@@ -75,7 +123,7 @@ static struct coupling where_same(const struct node *let, struct coupling value,
     const struct node *bound = let->operands[0];
     const struct node *body = let->operands[1];
     const bool visits =
-        !bound->random || (shapes_source(body, let->slot, evaluator) &&
+        !bound->random || (!analysis->only_looks && shapes_source(body, let->slot, evaluator) &&
                            (body->recursive || (!bound->is_throw && !is_open(bound, evaluator))));
     struct pmf *pmf = visits ? dice_outcomes_of(bound, analysis) : NULL;
     make_agree(&value);
@@ -96,10 +144,9 @@ OWN_FRAME static struct coupling same_or_apart(const struct node *let, const str
     return dice_coupling_either(&same, &apart, false);
 }
 
-struct coupling dice_analyse_let(const struct node *let, struct analysis *analysis) {
+static struct coupling of_let(const struct node *let, bool is_term, struct analysis *analysis) {
     const struct node *bound = let->operands[0];
     const struct node *body = let->operands[1];
-    const bool is_term = analysis->term == let;
     const struct coupling value = dice_analyse_node(bound, analysis);
     const bool whole =
         !body->recursive && (bound->is_throw || analysis->mismatches >= MOST_NESTED_MISMATCHES);
@@ -107,6 +154,25 @@ struct coupling dice_analyse_let(const struct node *let, struct analysis *analys
                                : whole ? dice_analyse_with(body, let->slot, value, analysis)
                                        : same_or_apart(let, &value, is_term, analysis),
                                &value);
+}
+
+/* Many states of a chain come to an inner let with the same values. The steps that it leads to have
+ * then been gathered, and with the same marks if the choices around it are of the same kinds. */
+struct coupling dice_analyse_let(const struct node *let, struct analysis *analysis) {
+    struct steps *steps = analysis->steps;
+    const bool is_term = analysis->term == let;
+    if (!steps || !let->recursive || !let->operands[0]->random || analysis->strays > 0 ||
+        analysis->unreached > 0 || analysis->mismatches > 0 || analysis->guards > 0 ||
+        analysis->calls > 0 || !is_filled(let, analysis))
+        return of_let(let, is_term, analysis);
+    const size_t known = steps->lets.count;
+    const size_t index = dice_add_node_key(
+        &steps->lets, let, is_term + 2U * (analysis->unproven > 0), analysis->evaluator);
+    if (index < known)
+        return steps->let_couplings[index];
+    const struct coupling coupling = of_let(let, is_term, analysis);
+    steps->let_couplings = dice_reserve(steps->let_couplings, steps->lets.count, sizeof coupling);
+    return steps->let_couplings[index] = coupling;
 }
 
 /* ---- Narrowing a name. ---- */
@@ -199,7 +265,7 @@ OWN_FRAME static struct coupling *narrowed_for(size_t *slot, const struct node *
                                                struct analysis *analysis) {
     *slot = dice_sole_abstract(condition->node, analysis);
     if (range_is_point(condition->truth.range) || condition->node->recursive || *slot == SIZE_MAX ||
-        !needs_slot(branch, *slot))
+        analysis->only_looks || !needs_slot(branch, *slot))
         return NULL;
     const struct range range = dice_narrow(*slot, has_other_truth, condition->node, &met, analysis);
     struct coupling *value = range_is_empty(range) ? NULL : dice_alloc(1, sizeof *value);

@@ -2,6 +2,7 @@
  * as a whole, and whether a step of a chain is exact. */
 #include "eval/keys.h"
 #include "eval/truncate.h"
+#include "model/tail_calls.h"
 #include "truncation/interpreter.h"
 
 /* The deepest truncation that a step of a chain may ask for. */
@@ -110,17 +111,18 @@ static struct coupling of_any_step(const struct node *node, struct analysis *ana
     evaluator->slots = outer_slots;
     dice_store_free(&steps.keys);
     dice_free(steps.marks);
+    dice_store_free(&steps.lets);
+    dice_free(steps.let_couplings);
     analysis->steps = NULL;
     return each;
 }
 
-/* Whether each call in the node is its whole result, and a call of this body. */
-static bool only_loops(const struct node *node, const struct node *body) {
-    if (!node->recursive || node->kind == NODE_CALL)
-        return !node->recursive || node->definition->body == body;
-    return (node->kind == NODE_LET || node->kind == NODE_IF) && !node->operands[0]->recursive &&
-           only_loops(node->operands[1], body) &&
-           (node->kind == NODE_LET || only_loops(node->operands[2], body));
+static bool is_loop(size_t cycle, const struct model *model) {
+    for (size_t i = 0; i < model->definition_count; i++)
+        if (model->definitions[i]->cycle == cycle &&
+            !dice_makes_only_tail_calls(model->definitions[i]))
+            return false;
+    return cycle > 0;
 }
 
 /* The outcome of a chain is the sum of what each call on its way adds by itself. Once the error is
@@ -139,12 +141,13 @@ static struct coupling of_steps(const struct node *node, struct norm count,
     const struct coupling all = dice_coupling_copies(&calls, &each);
     struct coupling total = analysis.cycle > 0 ? dice_coupling_total(&all) : each;
     /* From any state some short run ends, which cannot make up for one far step. */
-    total.unbounded[0] = each.unbounded[0] > 0 && isfinite(each.range.high);
-    total.unbounded[1] = each.unbounded[1] > 0 && isfinite(each.range.low);
+    const bool loops = is_loop(analysis.cycle, outer->evaluator->model);
+    total.unbounded[0] = each.unbounded[0] > 0 && (loops || isfinite(each.range.high));
+    total.unbounded[1] = each.unbounded[1] > 0 && (loops || isfinite(each.range.low));
     if (node->conditional)
         total = dice_coupling_unproven(total);
     /* A loop gives one of its ends. They have all been seen, unless nothing is known of a step. */
-    if (analysis.cycle > 0 && only_loops(node, node) && !range_is_empty(analysis.ends) &&
+    if (loops && !range_is_empty(analysis.ends) &&
         (isfinite(each.range.low) || isfinite(each.range.high)))
         total = dice_coupling_narrowed(total, analysis.ends);
     return analysis.calls_differ ? dice_diverged(total, node) : total;

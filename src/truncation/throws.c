@@ -70,6 +70,7 @@ struct coupling dice_analyse_draw(const struct node *draw, struct analysis *anal
     dice_check_at_most(draw->operands[1], &count, deck.count.high, analysis);
     struct coupling hand = dice_coupling_subset(deck);
     hand.count.high = fmin(hand.count.high, fmax(0, count.range.high));
+    hand.count.low = fmin(hand.count.high, fmax(0, count.range.low));
     return dice_coupling_tightened(dice_given_operand(hand, &count, draw));
 }
 
@@ -108,7 +109,7 @@ struct coupling dice_analyse_only(const struct node *only, struct analysis *anal
     const struct coupling passes = images_of(&throw, only, analysis);
     const bool has_extra = !range_is_empty(throw.extra);
     if (!range_is_empty(passes.mismatch) || (has_extra && !passes.only_repeats))
-        return dice_diverged(throw, only);
+        return dice_diverged(dice_coupling_subset(throw), only);
     throw.count.low = 0;
     throw = dice_coupling_unproven(throw);
     if (has_extra && passes.extra.high == 0) {

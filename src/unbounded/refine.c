@@ -58,7 +58,7 @@ enum attempt dice_unlimit_work(enum attempt result, double outer, struct evaluat
 
 bool dice_worth_trying(const _Atomic uint32_t *tried, double seconds) {
     const uint32_t known = atomic_load(tried);
-    return known != NEVER_SUITED && seconds > 4e-6 * known;
+    return known != NEVER_SUITED && seconds > RETRY_FACTOR * 1e-6 * known;
 }
 
 void dice_note_try(_Atomic uint32_t *tried, double seconds, bool timed_out) {
@@ -215,6 +215,8 @@ struct level *dice_level_new(solver_fn *solver, enum need need, struct truncatio
         *level =
             (struct level){.size = size, .precision = precision, .seconds = evaluator->work.spent};
         dice_restart(evaluator, truncation, precision);
+        if (evaluator->calls && precision > 0)
+            evaluator->calls->steps_after = evaluator->work.spent + QUICK_SECONDS / 2;
         const bool solved =
             solver ? solve_level(level, solver, need, evaluator) : level_of_chain(level, evaluator);
         if (solved && dice_level_is_fine(level, &least)) {
@@ -554,10 +556,41 @@ static enum attempt race_chain(struct refined *refined, const struct level *leve
                                const struct goal *goal, struct truncation next, double size,
                                double seconds, struct evaluator *evaluator) {
     struct work *work = &evaluator->work;
-    const struct work before = dice_start_probe(work, fmax(seconds, SEARCH_SECONDS));
+    /* After a level that takes less, the chain would not be worth another try. */
+    const double least = 2 * RETRY_FACTOR * 1e-6 * atomic_load(&refined->chain_tried);
+    const struct work before = dice_start_probe(work, fmax(fmax(seconds, least), SEARCH_SECONDS));
     const enum attempt result =
         end_probe(add_level(refined, level, goal, next, size, evaluator), &seconds, &before, work);
     return seconds > 0 ? clamp(refined, level, goal, seconds / 2, evaluator) : result;
+}
+
+static enum attempt step(struct refined *refined, const struct level *level,
+                         const struct goal *goal, struct evaluator *evaluator);
+
+/* No bound settles a tie, but a truncation that decides its event does, and is worth any work. */
+static enum attempt decide_tie(struct refined *refined, const struct level *level, struct goal goal,
+                               struct evaluator *evaluator) {
+    double factor = INFINITY;
+    if (!goal.needs_tails && !deciding_factor(&factor, level, &goal, INFINITY, evaluator))
+        return ATTEMPT_FAILED;
+    goal.most_seconds = 0;
+    goal.error_bits = goal.rounding_bits = INFINITY;
+    return isinf(factor) ? ATTEMPT_UNSUITED : step(refined, level, &goal, evaluator);
+}
+
+/* Far more bits than the digits need are nearly always wanted for a tie, which no rounded level
+ * settles. So the exact one is tried first, for about as long as those would take. */
+static enum attempt try_exact_level(struct refined *refined, const struct level *level,
+                                    struct goal goal, struct evaluator *evaluator) {
+    const dice_context *context = evaluator->work.context;
+    if (!rolls_agree(&level->coupling) || isinf(goal.rounding_bits) ||
+        goal.rounding_bits < 2 * dice_bits_needed(dice_decimal_bits(context->precision), context) ||
+        level->truncation.saved_bytes > 0 || level->precision > 2 * FIRST_PRECISION)
+        return ATTEMPT_UNSUITED;
+    goal.rounding_bits = INFINITY;
+    const double outer = dice_limit_work(ROUNDED_LEVELS * level->seconds, evaluator);
+    return dice_unlimit_work(
+        add_level(refined, level, &goal, level->truncation, INFINITY, evaluator), outer, evaluator);
 }
 
 static enum attempt step(struct refined *refined, const struct level *level,
@@ -593,6 +626,11 @@ static enum attempt step(struct refined *refined, const struct level *level,
             seconds =
                 fmax(seconds, fmin(projected, PATIENT_SECONDS)); /* one step is far from enough */
         const bool too_long = goal->most_seconds > 0 && seconds > goal->most_seconds;
+        if (too_long && isfinite(goal->error_bits)) {
+            const enum attempt decided = decide_tie(refined, level, *goal, evaluator);
+            if (decided != ATTEMPT_UNSUITED)
+                return decided;
+        }
         seconds = too_long  ? goal->most_seconds
                   : exactly ? seconds
                             : fmin(seconds, SEARCH_SECONDS + 4 * level->seconds + projected);
@@ -612,7 +650,9 @@ static enum attempt step(struct refined *refined, const struct level *level,
         if (raced != ATTEMPT_UNSUITED)
             return raced;
     }
-    return add_level(refined, level, goal, next, size, evaluator);
+    const enum attempt exact = try_exact_level(refined, level, *goal, evaluator);
+    return exact == ATTEMPT_UNSUITED ? add_level(refined, level, goal, next, size, evaluator)
+                                     : exact;
 }
 
 enum attempt dice_refine(struct refined *refined, const struct level *level,

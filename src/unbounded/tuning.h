@@ -19,6 +19,9 @@ enum { MOST_FIRST_LEVELS = 6 };
 /* Up to this precision the kernels use hardware floats. */
 enum { FIRST_PRECISION = 80, SPARE_PRECISION = 24 };
 
+/* The levels in MPFR together take about so many times as long as the first. */
+#define ROUNDED_LEVELS 24.0
+
 /* A chance that has underflowed tells nothing of its size, so the bits grow by this factor. */
 #define UNDERFLOW_GROWTH 8.0
 
@@ -46,6 +49,9 @@ enum { NOTED_BITS = 56 };
 
 /* A phase-type chain may always be tried for this long. */
 #define QUICK_SECONDS 4e-3
+
+/* Once it has run out of time, it is tried again only with so many times as much. */
+#define RETRY_FACTOR 4.0
 
 /* It is also tried for as long as so many questions to a long sum would take. */
 enum { LIKELY_QUESTIONS = 4 };

@@ -44,6 +44,13 @@ struct dist *dice_drop_ends(const struct dist *die, const struct composition *co
                             struct work *work);
 struct cost dice_drop_ends_cost(const struct dist *die, const struct composition *composition);
 
+/* ---- rank.c: the same where one is kept. ---- */
+
+struct dist *dice_keep_one(const struct dist *die, const struct composition *composition,
+                           struct work *work);
+struct cost dice_keep_one_cost(const struct dist *die, const struct composition *composition,
+                               const struct work *work);
+
 /* ---- sweep.c: the kept sum of any pool. ---- */
 
 struct kept_route {
