@@ -294,8 +294,9 @@ static bool afford_rest(const struct levels *levels, uint64_t reach, double seco
         levels->flow.rounds
             ? bits + EXPONENT_BITS * fabs((double)last->exponent) + (scale - 1) * fmax(0, decay)
             : scale * bits;
-    return dice_work_afford(levels->work, seconds * (scale - 1),
-                            table_bytes(rows * scale, final_bits) + rows * scale * LEVEL_BYTES +
+    const double bytes = table_bytes(rows * scale, final_bits);
+    return dice_work_afford(levels->work, seconds * (scale - 1) + 2 * fresh_seconds(bytes),
+                            bytes + rows * scale * LEVEL_BYTES +
                                 table_bytes(levels->parcels + (double)levels->level_count, bits));
 }
 
