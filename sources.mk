@@ -47,6 +47,8 @@ library_sources = \
 	src/base/operation.h \
 	src/base/pipeline.c \
 	src/base/pipeline.h \
+	src/base/range.c \
+	src/base/range.h \
 	src/base/sink.c \
 	src/base/sink.h \
 	src/base/suggest.c \
@@ -337,6 +339,8 @@ library_sources = \
 	src/model/additive.h \
 	src/model/additive_parts.c \
 	src/model/additive_parts.h \
+	src/model/bounds.c \
+	src/model/bounds.h \
 	src/model/build.h \
 	src/model/affine.c \
 	src/model/affine.h \
@@ -651,8 +655,6 @@ library_sources = \
 	src/truncation/interpreter.h \
 	src/truncation/monotone.c \
 	src/truncation/names.c \
-	src/truncation/range.c \
-	src/truncation/range.h \
 	src/truncation/records.c \
 	src/truncation/throw_rules.c \
 	src/truncation/throws.c \

@@ -434,6 +434,8 @@ static const char *const ANSWERS[][2] = {
     {"'d6! * d6!' --mean --exact", "441/25"},
     {"'product(2d6!!)' --mean --exact", "441/25"},
     {"'geometric(1/2)^2' --mean --exact", "6"},
+    /* All of 682 kinds within 5000 draws, by inclusion and exclusion. */
+    {"'each(i in 1..682, geometric(i/682))' --sum ..5000", "0.640634531089442"},
     {"'10d10!!kh5' --mean", "44.8910968719081"},
     {"'let r = 5d10!>=8 in count(r, 10)' --sum 0 --exact", "16807/32768"},
     {"'let r = 5d10!>=8 in count(r, >=8) - count(r, 1)' --mean --exact", "10/7"},

@@ -240,7 +240,8 @@ static inline bool visits_throws(const struct node *node, const struct evaluator
 
 /* ---- Errors. ---- */
 
-#define NEGATIVE_COUNT "the number of dice can be negative; rule that out with max(0, ...)"
+#define NEGATIVE_COUNT                                                                             \
+    "the number of dice or trials can be negative; rule that out with max(0, ...)"
 #define NEVER_MET "the condition is never met, so nothing remains; loosen it"
 
 /* Places the current error, unless something inside has done so. Always NULL. */

@@ -3,9 +3,10 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "model/bounds.h"
 #include "model/edit.h"
 
-enum { MOST_BRANCHES = 200, MOST_SIZED_NODES = 100 };
+enum { MOST_BRANCHES = 200, MOST_FIXED_NODES = 100 };
 
 /* A roll is far longer than another if it has so many outcomes, and so many times as many. */
 #define LONG_LOOP 1000.0
@@ -16,25 +17,10 @@ enum { MOST_BRANCHES = 200, MOST_SIZED_NODES = 100 };
 
 /* ---- The order of two loops. ---- */
 
-/* A guess at the greatest outcome, where literals show it. */
-static double rough_size(const struct node *node, size_t *visits) {
-    if (node->kind == NODE_NUMBER)
-        return fabs((double)node->number);
-    if (node->count == 0 || node->kind == NODE_CALL || ++*visits > MOST_SIZED_NODES)
-        return NAN;
-    double size = rough_size(node->operands[0], visits);
-    if (node->kind == NODE_COPIES)
-        return size * rough_size(node->operands[1], visits);
-    for (size_t i = 1; node->kind == NODE_CHAIN && i < node->count; i++) {
-        const double next = rough_size(node->operands[i], visits);
-        const enum operation op = node->links[i].op;
-        size = adds_or_subtracts(op) ? size + next
-               : op == OP_MULTIPLY   ? size * next
-               : op == OP_POWER      ? pow(size, next)
-                                     : NAN;
-    }
-    return node->kind == NODE_CHAIN || node->kind == NODE_DIE || node->kind == NODE_TOTAL ? size
-                                                                                          : NAN;
+/* The size of the greatest outcome; NAN unless literals show it. */
+static double rough_size(const struct node *node) {
+    const struct range range = dice_literal_range(node);
+    return range_is_finite(range) ? range_of_magnitudes(range).high : NAN;
 }
 
 const struct node *dice_shorter_loop_outside(struct model *model, const struct node *node) {
@@ -45,9 +31,8 @@ const struct node *dice_shorter_loop_outside(struct model *model, const struct n
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (!values[i]->random || values[i]->is_throw || values[i]->need_count > 0)
             return node;
-    const double outer_size = rough_size(values[0], &(size_t){0});
-    if (!(outer_size >= LONG_LOOP &&
-          outer_size >= LONGER_LOOP * rough_size(values[1], &(size_t){0})))
+    const double outer_size = rough_size(values[0]);
+    if (!(outer_size >= LONG_LOOP && outer_size >= LONGER_LOOP * rough_size(values[1])))
         return node;
     return dice_with_operand(model, inner, 1,
                              dice_with_operand(model, node, 1, inner->operands[1]));
@@ -69,7 +54,7 @@ static bool is_arithmetic(const struct node *node) {
 }
 
 static bool varies(const struct node *fixed, size_t *visits) {
-    bool does = fixed->need_count > 0 || fixed->parameter || ++*visits > MOST_SIZED_NODES;
+    bool does = fixed->need_count > 0 || fixed->parameter || ++*visits > MOST_FIXED_NODES;
     for (size_t i = 0; !does && i < fixed->count; i++)
         does = varies(fixed->operands[i], visits);
     return does;
@@ -142,8 +127,7 @@ static const struct node *into_results(struct descent *descent, const struct nod
 /* With a name for the number of its dice, a long sum needs a few chances and no table. */
 static const struct node *with_named_count(struct model *model, const struct node *sum) {
     const struct node *dice = sum->kind == NODE_TOTAL ? sum->operands[0] : sum;
-    if (dice->kind != NODE_COPIES || !dice->operands[0]->random ||
-        !(rough_size(sum, &(size_t){0}) >= LONG_SUM))
+    if (dice->kind != NODE_COPIES || !dice->operands[0]->random || !(rough_size(sum) >= LONG_SUM))
         return sum;
     const struct node *name = dice_model_new_name(model, dice->operands[0]->at);
     return dice_model_let(

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "model/accumulator.h"
 #include "model/additive.h"
+#include "model/bounds.h"
 #include "model/comparisons.h"
 #include "model/drops.h"
 #include "model/edit.h"
@@ -258,9 +259,8 @@ static const struct node *simplify(struct rewriter *rewriter, const struct node 
             ? simplify_lets(rewriter, node)
             : sink_reading(rewriter->model,
                            simplify_operands(rewriter, as_copies(rewriter->model, node)));
-    result = dice_regroup_copies(
-        rewriter->model,
-        dice_move_to_ends(rewriter->model, dice_as_extreme(rewriter->model, result)));
+    result = dice_without_idle_bounds(dice_as_extreme(rewriter->model, result));
+    result = dice_regroup_copies(rewriter->model, dice_move_to_ends(rewriter->model, result));
     result = dice_hoist(rewriter->model, dice_compare_inside(rewriter->model, result));
     result = dice_shorter_loop_outside(rewriter->model, result);
     result = rewriter->moments_of ? name_base(rewriter->model, result) : result;

@@ -3,10 +3,10 @@
 #ifndef DICE_PHASE_VARIABLE_H
 #define DICE_PHASE_VARIABLE_H
 
+#include "base/range.h"
 #include "eval/evaluator.h"
 #include "markov/classify.h"
 #include "sums/raw_moments.h"
-#include "truncation/range.h"
 
 /* Rewards and bounds stay below this, so that sums of them are exact in a double. */
 #define MOST_REWARD 0x1p40

@@ -3,7 +3,7 @@
 #ifndef DICE_TRUNCATION_COUPLING_H
 #define DICE_TRUNCATION_COUPLING_H
 
-#include "truncation/range.h"
+#include "base/range.h"
 
 /* The p-norm E[|X|^p]^(1/p) is at most 2^bits p^degree, for all p >= 1 with p pole <= 1. The bits
  * are -INFINITY for X = 0, and INFINITY if no bound is known. If `slope` is above 0, it is also at

@@ -554,8 +554,8 @@ static enum attempt as_truncated_moments(dice_roll **roll, struct start *start) 
 }
 
 /* A shallow level is worth making only if it is quick. Otherwise moments and the chain get longer,
- * and then the first level is one that decimals need, so that a hopeless roll is refused at once.
- * Unsuited if the roll is left to its levels. */
+ * and then, unless the chain suits, the first level is one that decimals need, so that a hopeless
+ * roll is refused at once. Unsuited if the roll is left to its levels. */
 static enum attempt add_first_level(dice_roll **roll, struct start *start) {
     struct evaluator *evaluator = start->evaluator;
     const enum attempt agreement =
@@ -573,9 +573,9 @@ static enum attempt add_first_level(dice_roll **roll, struct start *start) {
         result = as_truncated_moments(roll, start);
     if (result == ATTEMPT_UNSUITED && !start->hazardous)
         result = try_chain(roll, start, PATIENT_SECONDS / 2);
-    const struct truncation deep =
-        deeper(start->truncation, fmax(1, EAGER_BITS / start->truncation.bits));
-    return result == ATTEMPT_UNSUITED && !add_level(start, deep) ? ATTEMPT_FAILED : result;
+    const double bits = start->knows_ends ? TOKEN_BITS : fmax(EAGER_BITS, start->truncation.bits);
+    const struct truncation first = deeper(start->truncation, bits / start->truncation.bits);
+    return result == ATTEMPT_UNSUITED && !add_level(start, first) ? ATTEMPT_FAILED : result;
 }
 
 static enum attempt solve_unbounded(dice_roll **roll, struct start *start) {

@@ -7,6 +7,9 @@
 #define FIRST_BITS 12.0
 enum { FIRST_REACH = 48 };
 
+/* Where even that is slow, and the phase-type chain will answer the questions, this is enough. */
+#define TOKEN_BITS 0.5
+
 /* It goes on to the first of these if that makes the roll exact, and to the second if its ends, its
  * conditions or its errors are then known. The analysis alone may go to the third. */
 #define EAGER_BITS 100.0

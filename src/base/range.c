@@ -1,4 +1,4 @@
-#include "truncation/range.h"
+#include "base/range.h"
 
 #include <float.h>
 

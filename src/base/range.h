@@ -1,6 +1,6 @@
 /* Interval arithmetic on doubles. Every inexact end is rounded outwards. */
-#ifndef DICE_TRUNCATION_RANGE_H
-#define DICE_TRUNCATION_RANGE_H
+#ifndef DICE_BASE_RANGE_H
+#define DICE_BASE_RANGE_H
 
 #include <math.h>
 
