@@ -4,6 +4,7 @@
 #include "lang/lang.h"
 #include "plan/methods.h"
 #include "suites.h"
+#include "sums/moments.h"
 #include "support.h"
 
 /* Whether a / b is within exp(error) of c / d, for a tiny error. */
@@ -299,6 +300,39 @@ START_TEST(weights_too_long_to_hold_underflow) {
 }
 END_TEST
 
+START_TEST(moments_of_long_weights_are_enclosed) {
+    struct dist *dist = dice_dist_new(6);
+    mpz_t weight;
+    mpz_init(weight);
+    for (int64_t outcome = -9; dist->length < 6; outcome += 1 + (int64_t)random_below(5)) {
+        mpz_ui_pow_ui(weight, 3, (unsigned long)random_below(_i % 2 ? 4 : 400));
+        dice_dist_push(dist, outcome, weight);
+    }
+    struct bounds bounds;
+    mpq_t exact;
+    dice_bounds_init(&bounds);
+    mpq_init(exact);
+    for (unsigned order = 1; order <= HIGHEST_ORDER; order++) {
+        dice_dist_moment(exact, dist, order);
+        dice_enclose_dist_moment(&bounds, dist, order, 30);
+        ck_assert(mpq_cmp(bounds.low, exact) <= 0 && mpq_cmp(exact, bounds.high) <= 0);
+        mpq_sub(bounds.high, bounds.high, bounds.low);
+        ck_assert(order % 2 || mpq_get_d(bounds.high) <= 1e-6 * mpq_get_d(exact));
+    }
+    mpq_clear(exact);
+    dice_bounds_clear(&bounds);
+    mpz_clear(weight);
+    dice_dist_free(dist);
+}
+END_TEST
+
+/* All but 0.99^(10^6) of the chance is at 100, and nearly all of that is at 99. */
+START_TEST(a_tiny_variance_needs_no_exact_table) {
+    assert_contains(shell("dicecalc 'highest((10^6)d100)' --stats").out,
+                    "variance\t1.56529987267253e-4365\n");
+}
+END_TEST
+
 /* In max() each needs a table, which is rounded. Alone, it needs none. */
 START_TEST(rounded_tables_match_their_formulas) {
     static const char *const rolls[][3] = {
@@ -362,6 +396,8 @@ Suite *rounding_suite(void) {
     tcase_add_loop_test(tests, underflow_keeps_its_bound, 0, COUNT_OF(underflowing_rolls));
     tcase_add_loop_test(tests, underflow_changes_no_digit, 0, 3);
     tcase_add_test(tests, weights_too_long_to_hold_underflow);
+    tcase_add_loop_test(tests, moments_of_long_weights_are_enclosed, 0, 20);
+    tcase_add_test(tests, a_tiny_variance_needs_no_exact_table);
     tcase_add_loop_test(tests, rounded_tables_match_their_formulas, 0, 4);
     tcase_add_loop_test(tests, everyday_rolls_keep_their_bounds, 0, COUNT_OF(everyday_rolls));
     tcase_add_loop_test(tests, what_is_rolled_many_times_is_exact, 0, 3);

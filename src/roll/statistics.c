@@ -4,6 +4,7 @@
 #include "number/environment.h"
 #include "roll/deferred.h"
 #include "roll/lazy.h"
+#include "roll/tuning.h"
 #include "sums/moments.h"
 
 enum { MODE_BITS = 64 };
@@ -101,6 +102,11 @@ static bool unscaled_moment(struct bounds *moment, const dice_roll *roll, unsign
                             mpfr_prec_t bits, dice_context *context) {
     if (roll->lazy)
         return roll->lazy->methods->moment(moment, roll, order, bits, context);
+    if (!roll->list && roll->held && bits != EXACTLY &&
+        bits_of(roll->held->total) > fmax(LONG_TOTAL_BITS, 4 * (double)bits)) {
+        dice_enclose_dist_moment(moment, roll->held, order, 2 * bits);
+        return true;
+    }
     if (roll->list) {
         if (!listed_moment(moment->low, roll, order, context))
             return false;

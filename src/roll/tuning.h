@@ -39,4 +39,9 @@ enum { BLOCK_ROWS = 8192 };
  * and the same over all the splits of its parts, which is about a second of questions. */
 enum { MOST_PIECES = 64, MOST_NESTED_PIECES = 2048 };
 
+/* ---- statistics.c ---- */
+
+/* From here on, the gcds of a table's exact moment take milliseconds. */
+#define LONG_TOTAL_BITS 2e4
+
 #endif

@@ -16,6 +16,56 @@ struct cost dice_dist_moment_cost(const struct dist *dist, unsigned order) {
     return cost;
 }
 
+static int64_t likeliest_outcome(const struct dist *dist) {
+    size_t best = 0;
+    for (size_t row = 1; row < dist->length; row++)
+        best = mpz_cmp(dist->weights[row], dist->weights[best]) > 0 ? row : best;
+    return dist->outcomes[best];
+}
+
+/* Encloses sum / total to so many bits. */
+static void enclose_ratio(struct bounds *ratio, const mpz_t sum, const mpz_t total,
+                          mpfr_prec_t bits) {
+    const unsigned long shift = to_ulong(fmax(0, (double)bits + bits_of(total) - bits_of(sum)));
+    mpz_t quotient, rest;
+    mpz_inits(quotient, rest, NULL);
+    mpz_mul_2exp(quotient, sum, shift);
+    mpz_fdiv_qr(quotient, rest, quotient, total);
+    mpq_set_z(ratio->low, quotient);
+    mpq_set_z(ratio->high, quotient);
+    mpz_add_ui(mpq_numref(ratio->high), quotient, mpz_sgn(rest) != 0);
+    mpq_div_2exp(ratio->low, ratio->low, shift);
+    mpq_div_2exp(ratio->high, ratio->high, shift);
+    mpz_clears(quotient, rest, NULL);
+}
+
+/* The binomial expansion about the mode, by Horner's rule in minus the mean. A roll that nearly
+ * always has its mode then loses no bits. */
+void dice_enclose_dist_moment(struct bounds *moment, const struct dist *dist, unsigned order,
+                              mpfr_prec_t bits) {
+    const int64_t mode = likeliest_outcome(dist);
+    mpz_t *sums = dice_power_sums(dist, mode, order);
+    struct bounds mean, term;
+    dice_bounds_init(&mean);
+    dice_bounds_init(&term);
+    enclose_ratio(&mean, sums[1], dist->total, bits);
+    set_whole(term.low, order == 1 ? mode : 1);
+    dice_bounds_set_q(moment, term.low);
+    if (order == 1) {
+        mpq_add(moment->low, moment->low, mean.low);
+        mpq_add(moment->high, moment->high, mean.high);
+    }
+    for (unsigned k = 1; order > 1 && k <= order; k++) {
+        mpz_mul_si(sums[k], sums[k], dice_small_binomial(order, k));
+        enclose_ratio(&term, sums[k], dist->total, bits);
+        dice_bounds_multiply(moment, moment, &mean);
+        dice_bounds_subtract(moment, &term, moment);
+    }
+    dice_bounds_clear(&mean);
+    dice_bounds_clear(&term);
+    dice_integers_free(sums, order + 1);
+}
+
 /* With s sides: (s + 1) / 2, (s^2 - 1) / 12, 0 and -(s^4 - 1) / 120. */
 static void fair_cumulant(mpq_t value, uint64_t sides, unsigned order) {
     static const long divisors[] = {0, 2, 12, 0, -120};

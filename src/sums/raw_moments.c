@@ -24,24 +24,33 @@ long dice_small_binomial(unsigned n, unsigned k) {
     return k == 0 ? 1 : dice_small_binomial(n - 1, k - 1) * (long)n / (long)k;
 }
 
-void dice_moments_of_dist(struct raw_moments *powers, unsigned order, const struct dist *dist) {
-    mpz_t power, outcome;
-    mpz_inits(power, outcome, NULL);
-    for (unsigned k = 0; k <= order; k++)
-        mpq_set_ui(powers->of[k], k == 0 && dist->length > 0, 1);
+mpz_t *dice_power_sums(const struct dist *dist, int64_t centre, unsigned order) {
+    mpz_t *sums = dice_integers_new(order + 1);
+    mpz_t power, offset;
+    mpz_inits(power, offset, NULL);
+    mpz_set(sums[0], dist->total);
     for (size_t row = 0; row < dist->length; row++) {
-        set_i64(outcome, dist->outcomes[row]);
+        set_i64(offset, dist->outcomes[row]);
+        set_i64(power, centre);
+        mpz_sub(offset, offset, power);
         mpz_set_ui(power, 1);
         for (unsigned k = 1; k <= order; k++) {
-            mpz_mul(power, power, outcome);
-            mpz_addmul(mpq_numref(powers->of[k]), power, dist->weights[row]);
+            mpz_mul(power, power, offset);
+            mpz_addmul(sums[k], power, dist->weights[row]);
         }
     }
-    for (unsigned k = 1; dist->length > 0 && k <= order; k++) {
-        mpq_set_den(powers->of[k], dist->total);
-        mpq_canonicalize(powers->of[k]);
+    mpz_clears(power, offset, NULL);
+    return sums;
+}
+
+void dice_moments_of_dist(struct raw_moments *powers, unsigned order, const struct dist *dist) {
+    mpz_t *sums = dice_power_sums(dist, 0, order);
+    for (unsigned k = 0; k <= order; k++) {
+        mpq_set_ui(powers->of[k], k == 0 && dist->length > 0, 1);
+        if (k > 0 && dist->length > 0)
+            set_fraction(powers->of[k], sums[k], dist->total);
     }
-    mpz_clears(power, outcome, NULL);
+    dice_integers_free(sums, order + 1);
 }
 
 void dice_central_moment(mpq_t moment, const struct raw_moments *powers, unsigned order) {

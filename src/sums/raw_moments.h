@@ -20,6 +20,9 @@ void dice_add_product(mpq_t sum, const mpq_t a, const mpq_t b, long n);
 
 long dice_small_binomial(unsigned n, unsigned k);
 
+/* The sums of weight * (outcome - centre)^k, for k up to the order, for dice_integers_free(). */
+mpz_t *dice_power_sums(const struct dist *dist, int64_t centre, unsigned order);
+
 /* Of a dist with nothing discarded. */
 void dice_moments_of_dist(struct raw_moments *powers, unsigned order, const struct dist *dist);
 

@@ -317,7 +317,7 @@ static bool even_moment_bits(double *bits, const struct level *level, unsigned o
                              dice_context *context) {
     struct bounds moment;
     dice_bounds_init(&moment);
-    const bool ok = dice_roll_moment(&moment, level->roll, order, EXACTLY, context);
+    const bool ok = dice_roll_moment(&moment, level->roll, order, SEARCH_BITS, context);
     *bits = mpq_sgn(moment.high) > 0 ? log2_of_fraction(moment.high) : -INFINITY;
     dice_bounds_clear(&moment);
     return ok;
@@ -334,17 +334,19 @@ static bool rounding_error(double *bits, double *rarity_bits, const struct level
         return true;
     struct bounds moment;
     dice_bounds_init(&moment);
+    mpq_t span;
+    mpq_init(span);
     double below = 0; /* the moment of order 0 is 1 */
     double above = 0;
     bool ok = even_moment_bits(&above, level, order + order % 2, context) &&
               (order != 3 || even_moment_bits(&below, level, 2, context));
     double width = order % 2 == 0 ? above : (below + above) / 2;
-    ok = ok && (order > 1 || dice_roll_moment(&moment, level->roll, 1, EXACTLY, context));
+    ok = ok && (order > 1 || dice_roll_moment(&moment, level->roll, 1, SEARCH_BITS, context));
     for (int side = 0; ok && order == 1 && side < 2 && isfinite(width); side++) {
-        dice_outcome_number(moment.low, level->roll, side ? level->roll->max : level->roll->min);
-        mpq_sub(moment.low, moment.low, moment.high);
-        mpq_abs(moment.low, moment.low);
-        width = fmin(width, 1 + log2_of_fraction(moment.low));
+        dice_outcome_number(span, level->roll, side ? level->roll->max : level->roll->min);
+        mpq_sub(span, span, side ? moment.low : moment.high);
+        mpq_abs(span, span);
+        width = fmin(width, 1 + log2_of_fraction(span));
     }
     *bits = 4.5 + log2(level->rounding) + width;
     if (level->truncation.saved_bytes > 0 && isfinite(width)) {
@@ -353,6 +355,7 @@ static bool rounding_error(double *bits, double *rarity_bits, const struct level
         mpq_sub(moment.high, moment.high, moment.low);
         *rarity_bits = order * log2_of_fraction(moment.high) - width + 1;
     }
+    mpq_clear(span);
     dice_bounds_clear(&moment);
     return ok;
 }
@@ -404,7 +407,9 @@ static enum attempt bound_moment(struct bounds *moment, struct goal *goal,
     const double share = share_of_bits(level, order, level->error_bits);
     if (fmax(rounding, truncation) <= allowed && share * level->error_bits >= 5 &&
         level->rounding < 0x1p-6 && goal->rarity_bits <= resolved_bits(level)) {
-        widen_moment(moment, fmax(fmax(rounding, truncation), allowed - (double)bits) + 1.01);
+        /* A far smaller error would only make the fractions long. */
+        const double least = (isinf(size) ? allowed : size - needed) - (double)bits;
+        widen_moment(moment, fmax(fmax(rounding, truncation), least) + 1.01);
         return ATTEMPT_DONE;
     }
     goal->rounding_bits = isfinite(rounding) ? rounding - allowed - log2(level->rounding) : 0;
