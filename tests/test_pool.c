@@ -105,7 +105,7 @@ START_TEST(every_algorithm_gives_the_same_kept_sum) {
         if (_i != 1 && dense && composition.kept < count)
             assert_same(dice_drop_ends(dice[0], &composition, &work), expected);
         if (_i != 1 && composition.kept == 1)
-            assert_same(dice_keep_one(dice[0], &composition, &work), expected);
+            assert_same(dice_keep_one(dice[0], &composition, 0, &work), expected);
         mpz_clear(composition.weight);
         dice_dist_free(expected);
         dice_dist_free(dice[0]);

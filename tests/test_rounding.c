@@ -254,6 +254,7 @@ static const char *const underflowing_rolls[] = {
     "abs(200" TILTED " - 210) - max(190" TILTED ", 300)",
     "max(100" TILTED " - 90" TILTED ", 5) + max(180" TILTED ", 1)",
     "highest(3#(180" TILTED "))",
+    "lowest(30000d40) + highest(20000" TILTED ")",
     "count(4#(180" TILTED "), > 190)",
     "let x = 180" TILTED " in if x % 2 then x else 180" TILTED " // 9",
 };
@@ -326,10 +327,13 @@ START_TEST(moments_of_long_weights_are_enclosed) {
 }
 END_TEST
 
-/* All but 0.99^(10^6) of the chance is at 100, and nearly all of that is at 99. */
-START_TEST(a_tiny_variance_needs_no_exact_table) {
+START_TEST(an_extreme_of_many_dice_needs_no_exact_table) {
+    /* It is below 100 with the chance 0.99^(10^6), and then nearly always 99. */
     assert_contains(shell("dicecalc 'highest((10^6)d100)' --stats").out,
                     "variance\t1.56529987267253e-4365\n");
+    /* The sum over k of (k / 10^4)^(10^6), whose last term is 1. */
+    assert_dicecalc_prints("'lowest((10^6)d(10^4))' --mean --places 48",
+                           "1.000000000000000000000000000000000000000000037015\n");
 }
 END_TEST
 
@@ -397,7 +401,7 @@ Suite *rounding_suite(void) {
     tcase_add_loop_test(tests, underflow_changes_no_digit, 0, 3);
     tcase_add_test(tests, weights_too_long_to_hold_underflow);
     tcase_add_loop_test(tests, moments_of_long_weights_are_enclosed, 0, 20);
-    tcase_add_test(tests, a_tiny_variance_needs_no_exact_table);
+    tcase_add_test(tests, an_extreme_of_many_dice_needs_no_exact_table);
     tcase_add_loop_test(tests, rounded_tables_match_their_formulas, 0, 4);
     tcase_add_loop_test(tests, everyday_rolls_keep_their_bounds, 0, COUNT_OF(everyday_rolls));
     tcase_add_loop_test(tests, what_is_rolled_many_times_is_exact, 0, 3);

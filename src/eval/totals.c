@@ -4,6 +4,7 @@
 #include "eval/moments.h"
 #include "eval/parts.h"
 #include "eval/terms.h"
+#include "eval/underflow.h"
 
 const struct node *dice_copies_behind(const struct node *throw) {
     const struct node *node = throw;
@@ -534,11 +535,15 @@ static enum attempt ranked_sum(struct pmf **pmf, mpz_t weight, const struct rank
     struct pool pool = ranking->pool;
     pool.members = members;
     pool.member_count = ranking->sort_count;
+    const double full_bits =
+        ranking->sort_count == 1 && !members->again ? (double)dice * dist_bits(members->die) : 0;
+    pool.total_bits = dice_cut_bits_for(full_bits, ranking->evaluator);
     struct dist *sum = NULL;
     const enum attempt result = dice_pool_sum(&sum, &pool, &ranking->evaluator->work);
     dice_free(members);
     *pmf = ranking->on_lattice ? sums_on_lattice(sum, dice_pool_kept(&pool, dice), ranking)
                                : dice_pmf_of_numbers(sum, ranking->evaluator);
+    *pmf = dice_note_cut(*pmf, full_bits, ranking->evaluator);
     return result == ATTEMPT_DONE ? done_if(*pmf) : result;
 }
 

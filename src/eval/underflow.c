@@ -93,6 +93,20 @@ struct pmf *dice_underflow(struct pmf *pmf, struct evaluator *evaluator) {
     return shift > 0 ? note_saving(cut_weights(pmf, shift, evaluator), full_bits, evaluator) : pmf;
 }
 
+uint64_t dice_cut_bits_for(double full_bits, const struct evaluator *evaluator) {
+    return underflows(full_bits, evaluator) ? total_bits_for((double)INT64_MAX, evaluator) : 0;
+}
+
+/* Such a kernel leaves the greatest weight so many bits. */
+struct pmf *dice_note_cut(struct pmf *pmf, double full_bits, struct evaluator *evaluator) {
+    const uint64_t bits = dice_cut_bits_for(full_bits, evaluator);
+    if (!pmf || bits == 0 ||
+        bits_of(pmf->dist->total) > (double)bits + log2((double)pmf->dist->length) + 2)
+        return pmf;
+    note_error(0, &evaluator->work);
+    return note_saving(pmf, full_bits, evaluator);
+}
+
 struct pmf *dice_drop_idle_bits(struct pmf *pmf, struct evaluator *evaluator) {
     if (!pmf || !can_round_to(evaluator->work.bits))
         return pmf;

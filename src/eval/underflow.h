@@ -8,7 +8,13 @@
 /* Takes over a pmf, which may be NULL, that is rolled at most once in a play. */
 struct pmf *dice_underflow(struct pmf *pmf, struct evaluator *evaluator);
 
-/* The same for a pmf whose least weight is longer than the work's precision. No chance underflows.
+/* For a kernel that cuts its own weights, whose total would have so many bits: the bits to leave
+ * it, or 0. Its pmf, which may be NULL, then goes through dice_note_cut(). */
+uint64_t dice_cut_bits_for(double full_bits, const struct evaluator *evaluator);
+struct pmf *dice_note_cut(struct pmf *pmf, double full_bits, struct evaluator *evaluator);
+
+/* As dice_underflow(), for a pmf whose least weight is longer than the work's precision. No chance
+ * underflows.
  */
 struct pmf *dice_drop_idle_bits(struct pmf *pmf, struct evaluator *evaluator);
 

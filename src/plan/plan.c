@@ -225,9 +225,12 @@ static bool compares_in_loop(const struct node *node, bool in_loop, size_t *visi
 }
 
 static enum attempt run_moments(dice_roll **roll, enum need need, struct evaluator *evaluator) {
+    const struct node *root = evaluator->model->root;
     struct wanted_roll wanted = {roll, need};
+    /* With no rule, the moments come from exact counts of throws. */
     return need < NEED_MOMENTS ? ATTEMPT_UNSUITED
-           : compares_in_loop(evaluator->model->root, false, &(size_t){0})
+           : (is_reading(root) && !dice_has_moment_rule(root, evaluator)) ||
+                   compares_in_loop(root, false, &(size_t){0})
                ? dice_race(by_moments, by_rounded_table, &wanted, evaluator)
                : by_moments(&wanted, evaluator);
 }

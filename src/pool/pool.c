@@ -180,8 +180,9 @@ static struct dist *by_cheapest(const struct kept_plan *plan, struct work *work)
         const double ends = burden_of(dice_drop_ends_cost(die, composition), work);
         const double best = fmin(fair, burden_of(sweep, work));
         if (composition->kept == 1 &&
-            burden_of(dice_keep_one_cost(die, composition, work), work) < fmin(ends, best))
-            return dice_keep_one(die, composition, work);
+            burden_of(dice_keep_one_cost(die, composition, plan->pool->total_bits, work), work) <
+                fmin(ends, best))
+            return dice_keep_one(die, composition, plan->pool->total_bits, work);
         if (ends < best)
             return dice_drop_ends(die, composition, work);
         if (fair < burden_of(sweep, work))

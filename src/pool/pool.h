@@ -25,6 +25,7 @@ struct pool {
     size_t keep_count;
     const int64_t *scores; /* by face, what it adds if it is kept; NULL for the face itself */
     int64_t ceiling;       /* if above 0, any sum beyond it may be lowered to it */
+    uint64_t total_bits;   /* if above 0, rounded weights may be rounded up to a total this long */
 };
 
 /* The sum of the scores of the dice that the keeps leave. It is unsuited if a sum may come near to

@@ -47,9 +47,9 @@ struct cost dice_drop_ends_cost(const struct dist *die, const struct composition
 /* ---- rank.c: the same where one is kept. ---- */
 
 struct dist *dice_keep_one(const struct dist *die, const struct composition *composition,
-                           struct work *work);
+                           uint64_t total_bits, struct work *work);
 struct cost dice_keep_one_cost(const struct dist *die, const struct composition *composition,
-                               const struct work *work);
+                               uint64_t total_bits, const struct work *work);
 
 /* ---- sweep.c: the kept sum of any pool. ---- */
 

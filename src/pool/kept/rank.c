@@ -13,12 +13,13 @@ enum { SPARE_BITS = 8 };
 struct rank {
     uint64_t dice, before;
     double precision; /* of G */
-    bool rounds;
+    bool rounds, underflows;
     double face_seconds;
+    double length; /* of the longest weight, in bits */
 };
 
 static struct rank rank_of(const struct dist *die, const struct composition *composition,
-                           const struct work *work) {
+                           uint64_t total_bits, const struct work *work) {
     struct rank rank = {.dice = composition->counts[0],
                         .before = min_u64(composition->above, composition->below)};
     const double dice = (double)rank.dice;
@@ -38,22 +39,29 @@ static struct rank rank_of(const struct dist *die, const struct composition *com
         5 * before *
             (MPFR_SECONDS +
              addmul_seconds(rank.precision, fmin(rank.precision, bits_of(die->total))));
+    /* A rounded weight is as long as the last face is rare. */
+    const size_t last = composition->above <= composition->below ? 0 : die->length - 1;
+    const double rarity = dice * (dist_bits(die) - bits_of(die->weights[last]) + 1);
+    rank.length = fmin(dice * dist_bits(die), rank.rounds ? rarity + rank.precision : INFINITY);
+    /* A whole table would then take a second try, so underflow has to save about as much. */
+    const double faces = (double)die->length;
+    const double writing =
+        table_seconds(faces, rank.length) + fresh_seconds(table_bytes(faces, rank.length));
+    rank.underflows = rank.rounds && total_bits > 0 && rank.length > 2 * (double)total_bits &&
+                      writing > faces * rank.face_seconds / 2;
+    rank.length = rank.underflows ? (double)total_bits : rank.length;
     return rank;
 }
 
 struct cost dice_keep_one_cost(const struct dist *die, const struct composition *composition,
-                               const struct work *work) {
-    const struct rank rank = rank_of(die, composition, work);
+                               uint64_t total_bits, const struct work *work) {
+    const struct rank rank = rank_of(die, composition, total_bits, work);
     const double faces = (double)die->length;
     const double bits = (double)rank.dice * dist_bits(die);
     if (bits > MOST_ROUNDED_BITS || rank.dice > UINT32_MAX)
         return (struct cost){INFINITY, INFINITY, 0};
-    /* A rounded weight is as long as the last face is rare. */
-    const size_t last = composition->above <= composition->below ? 0 : die->length - 1;
-    const double rarity = (double)rank.dice * (dist_bits(die) - bits_of(die->weights[last]) + 1);
-    const double length = rank.rounds ? fmin(bits, rarity + rank.precision) : bits;
-    return (struct cost){faces * rank.face_seconds + table_seconds(faces, length),
-                         table_bytes(faces + 4, length), 0};
+    return (struct cost){faces * rank.face_seconds + table_seconds(faces, rank.length),
+                         table_bytes(faces + 4, rank.length), 0};
 }
 
 static void ways_to_reach(mpfr_t ways, const struct rank *rank, const mpz_t earlier,
@@ -105,9 +113,9 @@ static bool weigh_faces(mpz_t *weights, int64_t *exponents, const struct dist *d
 }
 
 struct dist *dice_keep_one(const struct dist *die, const struct composition *composition,
-                           struct work *work) {
-    const struct rank rank = rank_of(die, composition, work);
-    const struct cost cost = dice_keep_one_cost(die, composition, work);
+                           uint64_t total_bits, struct work *work) {
+    const struct rank rank = rank_of(die, composition, total_bits, work);
+    const struct cost cost = dice_keep_one_cost(die, composition, total_bits, work);
     if (!dice_work_afford(work, cost.seconds, cost.memory))
         return NULL;
     mpz_t *weights = dice_integers_new(die->length);
@@ -116,12 +124,17 @@ struct dist *dice_keep_one(const struct dist *die, const struct composition *com
     const bool ok =
         weigh_faces(weights, exponents, die, &rank, composition->above <= composition->below, work);
     leave_mpfr(host);
-    int64_t least = INT64_MAX;
-    for (size_t face = 0; face < die->length; face++)
-        least = min_i64(least, exponents[face]);
+    int64_t unit = INT64_MAX;
+    int64_t top = INT64_MIN;
+    for (size_t face = 0; face < die->length; face++) {
+        unit = min_i64(unit, exponents[face]);
+        top = max_i64(top, exponents[face] + (int64_t)bits_of(weights[face]));
+    }
+    unit = rank.underflows ? max_i64(unit, top - (int64_t)total_bits) : unit;
     struct dist *dist = ok ? dice_dist_new(die->length) : NULL;
     for (size_t face = 0; ok && face < die->length; face++) {
-        mpz_mul_2exp(weights[face], weights[face], to_ulong(exponents[face] - least));
+        (exponents[face] >= unit ? mpz_mul_2exp : mpz_cdiv_q_2exp)(
+            weights[face], weights[face], to_ulong(magnitude(exponents[face] - unit)));
         dice_dist_push(dist, die->outcomes[face], weights[face]);
     }
     dice_work_round(work, rank.rounds ? ldexp(1, 1 - SPARE_BITS - (int)work->bits) : 0);
