@@ -59,6 +59,8 @@ static const struct {
     {"count(without(500d6, 500d6))", "--mean", 10},
     {"let r = 500d6 in count(r, highest(r))", "--decimal", 10},
     {"draw(500, deck{1..10:500})", "--stats", 10},
+    {"highest((10^6)d100)", "--stats", 10},
+    {"each(i in 1..682, geometric(i/682))", "--stats", 10},
     {"((((d4)d6)d8)d12)d20", "--stats", 2},
 };
 

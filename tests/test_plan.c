@@ -35,6 +35,8 @@ static const struct {
     {"'let a = 900d6, b = 900d6 in a > 0.51*(a + b)' --sum 1",
      "generating function, for each question"},
     {"'binomial(100d6, 1/3)' --mean", "moments of copies|moments of copies|moments in closed form"},
+    {"'let a = 30d6, b = 30d6, c = 30d6 in a > b and a > c'",
+     "a branch for each order of the names|powers and keeps of independent dice"},
     {"'d9000 * d9000 > 10^7'",
      "a branch for each outcome|powers and keeps of independent dice|arrays of outcomes"},
 };

@@ -184,9 +184,12 @@ static bool plan_operands(struct plan *plan, struct planner *planner) {
     return true;
 }
 
+/* A method that takes the whole node may go through its inner lets in its own way. */
 static void list_branches(struct plan *plan, const struct evaluator *evaluator) {
     const struct node *node = plan->node;
-    for (size_t i = 1; (node->kind == NODE_LET || node->kind == NODE_IF) && i < node->count; i++) {
+    const bool branches =
+        (node->kind == NODE_LET || node->kind == NODE_IF) && !evaluator->used[node->id];
+    for (size_t i = 1; branches && i < node->count; i++) {
         if (!node->operands[i]->random)
             continue;
         struct plan *part = dice_plan_part(plan, node->operands[i]);
