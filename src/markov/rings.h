@@ -12,7 +12,7 @@ enum { RING_BITS = 80 };
 struct rings;
 
 /* The flow's partition is by the steps with no slack. The whole chance starts at level 0. */
-enum attempt dice_rings_new(struct rings **rings, const struct classification *classes,
+enum attempt dice_rings_new(struct rings **result, const struct classification *classes,
                             const uint64_t *slacks, struct flow *flow);
 void dice_rings_free(struct rings *rings);
 

@@ -260,7 +260,7 @@ OWN_FRAME static void join(struct coupling *all, const struct coupling *next,
 }
 
 struct coupling dice_analyse_series(const struct node *node, struct analysis *analysis) {
-    const bool adds = analysis->term == node && is_sum(node);
+    const bool adds = is_sum(node) && analysis->term == node;
     struct coupling all = dice_analyse_term(node->operands[0], adds, analysis);
     for (size_t i = 1; i < node->count; i++) {
         const struct coupling next =
@@ -434,7 +434,7 @@ OWN_FRAME static void complete(struct coupling *coupling, const struct node *nod
 
 struct coupling dice_analyse_node(const struct node *node, struct analysis *analysis) {
     const bool is_end =
-        analysis->steps && analysis->term == node && !dice_takes_step(node, analysis->cycle);
+        analysis->steps && !dice_takes_step(node, analysis->cycle) && analysis->term == node;
     const struct range ends = analysis->ends;
     struct coupling coupling;
     if (!look_up(&coupling, node, analysis)) {

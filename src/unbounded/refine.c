@@ -585,7 +585,7 @@ static enum attempt try_exact_level(struct refined *refined, const struct level 
     const dice_context *context = evaluator->work.context;
     if (!rolls_agree(&level->coupling) || isinf(goal.rounding_bits) ||
         goal.rounding_bits < 2 * dice_bits_needed(dice_decimal_bits(context->precision), context) ||
-        level->truncation.saved_bytes > 0 || level->precision > 2 * FIRST_PRECISION)
+        level->truncation.saved_bytes > 0 || level->precision / 2 > FIRST_PRECISION)
         return ATTEMPT_UNSUITED;
     goal.rounding_bits = INFINITY;
     const double outer = dice_limit_work(ROUNDED_LEVELS * level->seconds, evaluator);
