@@ -25,6 +25,7 @@ static const struct {
     {"'let r = 900d10 in count(r, >= 6) - count(r, 1)'",
      "generating function, for each question|a branch for each outcome"},
     {"'let r = 1000d6 in r - highest(r)'", "powers and keeps of independent dice"},
+    {"'let r = 1000d6, low = lowest(r) in r - low'", "powers and keeps of independent dice"},
     {"'def net(r) = count(r, >= 6) - count(r, 1); let r = 900d10 in net(r)'",
      "generating function, for each question|a branch for each outcome"},
     {"'let r = 900d10, h = count(r, >= 6), o = count(r, 1) in h - o'",

@@ -72,8 +72,9 @@ static const struct node *move_lets(struct rewriter *rewriter, const struct node
     if (!binds_roll(node))
         return *in_place = simplify(rewriter, node);
     const struct node *value = simplify(rewriter, node->operands[0]);
-    const struct node *body = dice_with_drops(model, node->slot, value, node->operands[1]);
-    body = move_lets(rewriter, regrouped(model, body), lets, moved, in_place);
+    const struct node *body =
+        move_lets(rewriter, regrouped(model, node->operands[1]), lets, moved, in_place);
+    body = dice_with_drops(model, node->slot, value, body);
     *in_place = dice_with_operands(model, node, (const struct node *[]){value, *in_place});
     const struct node *result = dice_merge_lets(model, node->slot, value, body, &rewriter->visits);
     if (result)
