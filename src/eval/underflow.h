@@ -14,8 +14,7 @@ uint64_t dice_cut_bits_for(double full_bits, const struct evaluator *evaluator);
 struct pmf *dice_note_cut(struct pmf *pmf, double full_bits, struct evaluator *evaluator);
 
 /* As dice_underflow(), for a pmf whose least weight is longer than the work's precision. No chance
- * underflows.
- */
+ * underflows. */
 struct pmf *dice_drop_idle_bits(struct pmf *pmf, struct evaluator *evaluator);
 
 /* A sum or difference that leaves out the rows that have underflowed at the ends. */

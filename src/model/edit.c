@@ -29,7 +29,8 @@ bool dice_is_rolled_once(const struct node *node, size_t operand) {
 
 const struct node *dice_with_operands(struct model *model, const struct node *node,
                                       const struct node **operands) {
-    if (memcmp(operands, node->operands, node->count * sizeof(struct node *)) == 0)
+    if (node->count == 0 ||
+        memcmp(operands, node->operands, node->count * sizeof(struct node *)) == 0)
         return node;
     struct node shape = *node;
     shape.operands = operands;

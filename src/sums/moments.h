@@ -9,8 +9,7 @@
 void dice_dist_moment(mpq_t value, const struct dist *dist, unsigned order);
 struct cost dice_dist_moment_cost(const struct dist *dist, unsigned order);
 
-/* Bounds from ratios of so many bits. It takes a pass over the rows, and no gcd of their weights.
- */
+/* Bounds from ratios of so many bits, which take no gcd of the weights. */
 void dice_enclose_dist_moment(struct bounds *moment, const struct dist *dist, unsigned order,
                               mpfr_prec_t bits);
 
