@@ -22,11 +22,7 @@ static bool is_costly(const struct model *model, enum need need, dice_context *c
 }
 
 static const struct node *number_node(struct model *model, const mpq_t number) {
-    if (is_whole(number) && fits_i64(mpq_numref(number)))
-        return dice_model_number(model, get_i64(mpq_numref(number)), model->root->at);
-    struct node shape = {.kind = NODE_FRACTION, .at = model->root->at};
-    mpq_init(shape.fraction);
-    mpq_set(shape.fraction, number);
+    const struct node shape = dice_shape_of_number(number, model->root->at);
     return dice_model_add(model, &shape);
 }
 

@@ -45,6 +45,12 @@ struct classification {
 bool dice_classify(struct classification *classes, const struct chain *chain, struct work *work);
 void dice_classification_free(struct classification *classes);
 
+/* Whether a step from a member does not stay in the component, and leads to a live state. */
+static inline bool leaves_alive(const struct partition *partition, size_t component,
+                                const struct step *step, const struct classification *classes) {
+    return classes->live[step->target] && !stays_in(partition, component, step);
+}
+
 /* How much a step to a live state raises the least outcome that the run can still reach. */
 static inline uint64_t slack_of(const struct step *step, size_t from,
                                 const struct classification *classes) {

@@ -221,11 +221,6 @@ double dice_rings_error(const struct rings *rings) {
 
 /* ---- Setting up. ---- */
 
-static bool is_taken(const struct step *step, size_t component,
-                     const struct classification *classes, const struct partition *partition) {
-    return classes->live[step->target] && !stays_in(partition, component, step);
-}
-
 /* Finds the unit and the rings. False if they would be too long, or their levels too high. */
 static bool lay_out(struct rings *rings, const struct classification *classes,
                     const uint64_t *slacks) {
@@ -271,7 +266,7 @@ static bool find_steps(struct rings *rings, const struct classification *classes
             return false;
         for (const struct step *step = first_step(chain, state); step < end_of_steps(chain, state);
              step++) {
-            if (!is_taken(step, component, classes, flow->partition))
+            if (!leaves_alive(flow->partition, component, step, classes))
                 continue;
             struct ring_step *own = &rings->steps[count++];
             own->target = flow->partition->component_of[step->target];

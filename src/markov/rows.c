@@ -132,11 +132,6 @@ static struct mass *mass_after(struct levels *levels, size_t target, uint64_t sl
                : parcel_for(levels, offset_by(levels->outcome, slack), target);
 }
 
-static bool leaves_alive(const struct levels *levels, size_t state, const struct step *step) {
-    return levels->classes->live[step->target] &&
-           !stays_in(&levels->partition, levels->partition.component_of[state], step);
-}
-
 static bool pass_on(struct levels *levels, size_t state) {
     const struct chain *chain = levels->classes->chain;
     struct flow *flow = &levels->flow;
@@ -144,7 +139,8 @@ static bool pass_on(struct levels *levels, size_t state) {
     mpz_ptr share = current(flow, own);
     for (const struct step *step = first_step(chain, state); step < end_of_steps(chain, state);
          step++) {
-        if (!leaves_alive(levels, state, step))
+        if (!leaves_alive(&levels->partition, levels->partition.component_of[state], step,
+                          levels->classes))
             continue;
         struct mass *to = mass_after(levels, step->target, levels->slacks[step - chain->steps]);
         if (!to)

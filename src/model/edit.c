@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "base/integer.h"
 #include "base/memory.h"
 
 bool dice_is_rolled_once(const struct node *node, size_t operand) {
@@ -138,6 +139,15 @@ const struct node *dice_model_let(struct model *model, size_t slot, const struct
 
 const struct node *dice_model_number(struct model *model, int64_t number, const char *at) {
     return dice_model_add(model, &(struct node){.kind = NODE_NUMBER, .at = at, .number = number});
+}
+
+struct node dice_shape_of_number(const mpq_t number, const char *at) {
+    if (is_whole(number) && fits_i64(mpq_numref(number)))
+        return (struct node){.kind = NODE_NUMBER, .at = at, .number = get_i64(mpq_numref(number))};
+    struct node shape = {.kind = NODE_FRACTION, .at = at};
+    mpq_init(shape.fraction);
+    mpq_set(shape.fraction, number);
+    return shape;
 }
 
 void dice_append(struct links *chain, struct link link, const struct node *operand) {

@@ -70,6 +70,9 @@ const struct node *dice_model_number(struct model *model, int64_t number, const 
 const struct node *dice_model_pair(struct model *model, const struct node *a, enum operation op,
                                    const struct node *b);
 
+/* A NODE_NUMBER or a NODE_FRACTION that has yet to be added to a model. */
+struct node dice_shape_of_number(const mpq_t number, const char *at);
+
 /* A chain as it is gathered. */
 struct links {
     const struct node **operands;

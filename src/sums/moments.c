@@ -16,13 +16,6 @@ struct cost dice_dist_moment_cost(const struct dist *dist, unsigned order) {
     return cost;
 }
 
-static int64_t likeliest_outcome(const struct dist *dist) {
-    size_t best = 0;
-    for (size_t row = 1; row < dist->length; row++)
-        best = mpz_cmp(dist->weights[row], dist->weights[best]) > 0 ? row : best;
-    return dist->outcomes[best];
-}
-
 /* Encloses sum / total to so many bits. */
 static void enclose_ratio(struct bounds *ratio, const mpz_t sum, const mpz_t total,
                           mpfr_prec_t bits) {
@@ -43,7 +36,7 @@ static void enclose_ratio(struct bounds *ratio, const mpz_t sum, const mpz_t tot
  * always has its mode then loses no bits. */
 void dice_enclose_dist_moment(struct bounds *moment, const struct dist *dist, unsigned order,
                               mpfr_prec_t bits) {
-    const int64_t mode = likeliest_outcome(dist);
+    const int64_t mode = dice_dist_mode(dist);
     mpz_t *sums = dice_power_sums(dist, mode, order);
     struct bounds mean, term;
     dice_bounds_init(&mean);

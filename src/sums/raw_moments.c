@@ -26,20 +26,20 @@ long dice_small_binomial(unsigned n, unsigned k) {
 
 mpz_t *dice_power_sums(const struct dist *dist, int64_t centre, unsigned order) {
     mpz_t *sums = dice_integers_new(order + 1);
-    mpz_t power, offset;
-    mpz_inits(power, offset, NULL);
+    mpz_t power, offset, origin;
+    mpz_inits(power, offset, origin, NULL);
+    set_i64(origin, centre);
     mpz_set(sums[0], dist->total);
     for (size_t row = 0; row < dist->length; row++) {
         set_i64(offset, dist->outcomes[row]);
-        set_i64(power, centre);
-        mpz_sub(offset, offset, power);
+        mpz_sub(offset, offset, origin);
         mpz_set_ui(power, 1);
         for (unsigned k = 1; k <= order; k++) {
             mpz_mul(power, power, offset);
             mpz_addmul(sums[k], power, dist->weights[row]);
         }
     }
-    mpz_clears(power, offset, NULL);
+    mpz_clears(power, offset, origin, NULL);
     return sums;
 }
 

@@ -433,8 +433,8 @@ OWN_FRAME static void complete(struct coupling *coupling, const struct node *nod
 }
 
 struct coupling dice_analyse_node(const struct node *node, struct analysis *analysis) {
-    const bool is_end =
-        analysis->steps && !dice_takes_step(node, analysis->cycle) && analysis->term == node;
+    const bool is_end = analysis->steps && analysis->term && analysis->term == node &&
+                        !dice_takes_step(node, analysis->cycle);
     const struct range ends = analysis->ends;
     struct coupling coupling;
     if (!look_up(&coupling, node, analysis)) {

@@ -3,19 +3,15 @@
 #include "base/memory.h"
 #include "lang/resolve/resolver.h"
 #include "lang/syntax/lexer.h"
+#include "model/edit.h"
 #include "number/parse.h"
 
 enum { MAX_EXPONENT_DIGITS = 4 };
 
 static struct node *make_rational(struct resolver *resolver, mpq_srcptr value, const char *at) {
-    if (is_whole(value) && fits_i64(mpq_numref(value)))
-        return dice_make(
-            resolver,
-            (struct node){.kind = NODE_NUMBER, .at = at, .number = get_i64(mpq_numref(value))});
-    struct node shape = {.kind = NODE_FRACTION, .at = at};
-    mpq_init(shape.fraction);
-    mpq_set(shape.fraction, value);
-    dice_count_bytes(resolver, to_size(fraction_bits(value)) / CHAR_BIT);
+    const struct node shape = dice_shape_of_number(value, at);
+    if (shape.kind == NODE_FRACTION)
+        dice_count_bytes(resolver, to_size(fraction_bits(value)) / CHAR_BIT);
     return dice_make(resolver, shape);
 }
 
